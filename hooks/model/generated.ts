@@ -1,0 +1,1017 @@
+// Generated from schemas/ by `npm run generate`. Do not edit.
+
+export type Described =
+  | ClusterConfig
+  | Metadata
+  | KubeObject
+  | Condition
+  | DeviceRecord
+  | IssuedKey
+  | Exposure
+  | CompositeReply
+  | DecoratorReply
+  | CustomizeReply
+  | ObjectGroups
+  | Parent
+  | CompositeRequest
+  | DecoratorRequest
+  | Service
+  | Ingress
+  | IngressBackend
+  | Secret
+  | ConfigMap
+  | StatefulSet
+  | PoolAddress
+  | ProxyClass
+  | ProxyGroup
+  | Settings;
+/**
+ * Objects by "Kind.apiVersion", then by "name" or "namespace/name".
+ */
+export type ObjectGroups = {
+  [k: string]: {
+    [k: string]: KubeObject;
+  } | null;
+} | null;
+export type ServiceStatus = {
+  loadBalancer?: {
+    ingress?: LoadBalancerEntry[] | null;
+  } | null;
+  conditions?: Condition[] | null;
+} | null;
+export type Expressions = {
+  key: string;
+  operator: 'In' | 'NotIn' | 'Exists' | 'DoesNotExist' | 'Gt' | 'Lt';
+  values?: string[];
+}[];
+
+/**
+ * A pool of subnet routers that many Services share.
+ */
+export interface ClusterConfig {
+  apiVersion?: string;
+  kind: string;
+  metadata: Metadata;
+  spec: ClusterConfigSpec;
+  status?: ClusterConfigStatus;
+}
+export interface Metadata {
+  name: string;
+  namespace?: string;
+  uid?: string;
+  resourceVersion?: string;
+  generation?: number;
+  creationTimestamp?: string | null;
+  deletionTimestamp?: string | null;
+  labels?: {
+    [k: string]: string;
+  } | null;
+  annotations?: {
+    [k: string]: string;
+  } | null;
+  finalizers?: string[] | null;
+  ownerReferences?: OwnerReference[] | null;
+}
+export interface OwnerReference {
+  apiVersion?: string;
+  kind: string;
+  name: string;
+  uid?: string;
+  controller?: boolean;
+  blockOwnerDeletion?: boolean;
+}
+export interface ClusterConfigSpec {
+  /**
+   * Members are named <name>-<namespace>.<domain>.
+   */
+  domain: string;
+  numProxies?: number;
+  /**
+   * Cut into one slice per node.
+   */
+  cidrv4?: string;
+  /**
+   * @maxItems 50
+   */
+  tags?: string[];
+  proxyClass?: string;
+}
+export interface ClusterConfigStatus {
+  observedGeneration?: number;
+  conditions?: Condition[];
+  /**
+   * Devices whose keys were checked against the control plane.
+   */
+  devices?: DeviceRecord[];
+  /**
+   * When each replica last got an auth key. Bounds the rate of new ones.
+   */
+  keys?: IssuedKey[];
+  /**
+   * Digest of the configuration that the pods were last told to reload.
+   */
+  delivered?: string;
+  /**
+   * Since when at least one pod has not been ready.
+   */
+  unreadySince?: string;
+  /**
+   * Whether the tailnet issues certificates, once a proxy has said.
+   */
+  https?: boolean;
+  layout?: Layout;
+  capacity?: {
+    used?: number;
+    free?: number;
+  };
+  proxyNodes?: {
+    magicDNSName?: string;
+    tailnetIPs?: string[];
+    serviceCIDR?: string;
+    /**
+     * Give this to split DNS.
+     */
+    dnsAddress?: string;
+    ready?: boolean;
+  }[];
+}
+export interface Condition {
+  type: string;
+  status: 'True' | 'False' | 'Unknown';
+  reason?: string;
+  message?: string;
+  lastTransitionTime?: string;
+  observedGeneration?: number;
+}
+export interface DeviceRecord {
+  replica: number;
+  id: string;
+  /**
+   * The MagicDNS name.
+   */
+  hostname?: string;
+  tailnetIPs?: string[];
+  /**
+   * Digest of the public machine key, so that a reused id is not mistaken for this device.
+   */
+  fingerprint: string;
+  /**
+   * Digest of what was last compared with the control plane.
+   */
+  checked?: string;
+  /**
+   * Version of the state Secret at that time. An older one is stale input.
+   */
+  stateVersion?: string;
+  /**
+   * The control plane no longer lists it.
+   */
+  gone?: boolean;
+}
+export interface IssuedKey {
+  replica: number;
+  /**
+   * The control plane's id for the key, never the key.
+   */
+  id?: string;
+  issuedAt: string;
+  /**
+   * Keys issued without a quiet period between them.
+   */
+  count: number;
+}
+/**
+ * The slices in force, which a refused edit leaves alone.
+ */
+export interface Layout {
+  firstSlice: string;
+  nodes: number;
+}
+export interface KubeObject {
+  apiVersion?: string;
+  kind?: string;
+  metadata: Metadata;
+}
+/**
+ * One Service or Ingress on the tailnet. tailnet-lb writes it: edit the source instead.
+ */
+export interface Exposure {
+  apiVersion?: string;
+  kind: string;
+  metadata: Metadata;
+  spec: ExposureSpec;
+  status?: ExposureStatus;
+}
+export interface ExposureSpec {
+  selector: {
+    matchLabels: {
+      [k: string]: string;
+    };
+  };
+  source: {
+    kind: string;
+    name: string;
+    /**
+     * What made the source ours. While it stands, a changed setting releases nothing.
+     */
+    claim?: string;
+  };
+  options: Options;
+  forward?: Forward;
+  /**
+   * Where HTTP requests go.
+   */
+  routes?: Route[];
+  /**
+   * Why the source cannot be served as written.
+   */
+  problem?: string;
+  /**
+   * The options are defaults, since the source has never been valid.
+   */
+  provisional?: boolean;
+  /**
+   * What is served differently from how it was written.
+   */
+  warnings?: string[];
+}
+/**
+ * The last valid reading of the annotations.
+ */
+export interface Options {
+  hostname: string;
+  /**
+   * @maxItems 50
+   */
+  tags: string[];
+  ephemeral?: boolean;
+  mode: 'userspace' | 'kernel';
+  replicas: number;
+  proxyClass?: string;
+  proxyProtocol?: number;
+  /**
+   * What port 80 does.
+   */
+  http?: 'serve' | 'redirect';
+  funnel?: boolean;
+  pool?: {
+    kind: 'ClusterConfig' | 'ProxyGroup';
+    name: string;
+    byDefault?: boolean;
+  };
+  /**
+   * The first label of the name in a ClusterConfig's domain.
+   */
+  dnsLabel?: string;
+}
+/**
+ * Where connections go.
+ */
+export interface Forward {
+  clusterIPs?: string[];
+  dnsName?: string;
+  families: ('IPv4' | 'IPv6')[];
+  ports: ForwardedPort[];
+}
+export interface ForwardedPort {
+  number: number;
+  protocol: 'TCP' | 'UDP' | 'SCTP';
+  /**
+   * The backend port, where it differs.
+   */
+  target?: number;
+}
+export interface Route {
+  mount: string;
+  /**
+   * Scheme, host and port. Absent while the backend is missing.
+   */
+  backend?: string;
+}
+export interface ExposureStatus {
+  observedGeneration?: number;
+  conditions?: Condition[];
+  /**
+   * Devices whose keys were checked against the control plane.
+   */
+  devices?: DeviceRecord[];
+  /**
+   * When each replica last got an auth key. Bounds the rate of new ones.
+   */
+  keys?: IssuedKey[];
+  /**
+   * Digest of the configuration that the pods were last told to reload.
+   */
+  delivered?: string;
+  /**
+   * Since when at least one pod has not been ready.
+   */
+  unreadySince?: string;
+  /**
+   * Whether the tailnet issues certificates, once a proxy has said.
+   */
+  https?: boolean;
+  addresses?: Address[];
+  /**
+   * The HTTP and HTTPS ports being served.
+   */
+  webPorts?: number[];
+}
+export interface Address {
+  hostname?: string;
+  ips: string[];
+}
+export interface CompositeReply {
+  status: object;
+  children: KubeObject[];
+  resyncAfterSeconds?: number;
+  finalized?: boolean;
+}
+export interface DecoratorReply {
+  status: object | null;
+  attachments: KubeObject[];
+  resyncAfterSeconds?: number;
+}
+export interface CustomizeReply {
+  relatedResources: RelatedRule[];
+}
+export interface RelatedRule {
+  apiVersion: string;
+  resource: string;
+  namespace?: string;
+  names?: string[];
+  labelSelector?: {
+    matchLabels?: {
+      [k: string]: string;
+    };
+  };
+}
+export interface Parent {
+  apiVersion?: string;
+  kind: string;
+  metadata: Metadata;
+}
+export interface CompositeRequest {
+  parent: Parent;
+  children?: ObjectGroups;
+  related?: ObjectGroups;
+  finalizing?: boolean;
+}
+export interface DecoratorRequest {
+  object: Parent;
+  attachments?: ObjectGroups;
+  related?: ObjectGroups;
+}
+export interface Service {
+  apiVersion?: string;
+  kind: string;
+  metadata: Metadata;
+  spec: {
+    type?: string;
+    loadBalancerClass?: string | null;
+    clusterIP?: string | null;
+    clusterIPs?: string[] | null;
+    externalName?: string;
+    externalIPs?: string[] | null;
+    ipFamilies?: ('IPv4' | 'IPv6')[] | null;
+    ports?: ServicePort[] | null;
+  };
+  status?: ServiceStatus;
+}
+export interface ServicePort {
+  name?: string;
+  port: number;
+  protocol?: 'TCP' | 'UDP' | 'SCTP';
+  appProtocol?: string;
+  targetPort?: number | string;
+}
+export interface LoadBalancerEntry {
+  hostname?: string;
+  ip?: string;
+  ipMode?: string;
+  ports?: {
+    port: number;
+    protocol: string;
+  }[];
+}
+export interface Ingress {
+  apiVersion?: string;
+  kind: string;
+  metadata: Metadata;
+  spec: {
+    ingressClassName?: string | null;
+    defaultBackend?: IngressBackend;
+    tls?:
+      | {
+          hosts?: string[] | null;
+          secretName?: string;
+        }[]
+      | null;
+    rules?:
+      | {
+          host?: string | null;
+          http?: {
+            paths?: {
+              path?: string;
+              pathType?: string;
+              backend: IngressBackend;
+            }[];
+          } | null;
+        }[]
+      | null;
+  };
+  status?: {
+    loadBalancer?: {
+      ingress?: LoadBalancerEntry1[] | null;
+    } | null;
+  } | null;
+}
+export interface IngressBackend {
+  service?: {
+    name: string;
+    port?: {
+      name?: string;
+      number?: number;
+    };
+  };
+  resource?: {
+    kind?: string;
+    name?: string;
+  };
+}
+export interface LoadBalancerEntry1 {
+  hostname?: string;
+  ip?: string;
+  ipMode?: string;
+  ports?: {
+    port: number;
+    protocol: string;
+  }[];
+}
+export interface Secret {
+  apiVersion?: string;
+  kind: string;
+  metadata: Metadata;
+  /**
+   * Anything passes: a state Secret is untrusted and must not fail a sync.
+   */
+  data?: unknown;
+}
+export interface ConfigMap {
+  apiVersion?: string;
+  kind: string;
+  metadata: Metadata;
+  data?: {
+    [k: string]: string;
+  } | null;
+}
+export interface StatefulSet {
+  apiVersion?: string;
+  kind: string;
+  metadata: Metadata;
+  spec?: {
+    replicas?: number;
+    template?: {
+      metadata?: {
+        annotations?: {
+          [k: string]: string;
+        } | null;
+      };
+      spec?: {
+        volumes?:
+          | {
+              name: string;
+            }[]
+          | null;
+      };
+    };
+  };
+  status?: {
+    observedGeneration?: number;
+    replicas?: number;
+    readyReplicas?: number;
+  } | null;
+}
+/**
+ * One member's place in a pool. Named after the allocation, so that it cannot be given twice. tailnet-lb writes it.
+ */
+export interface PoolAddress {
+  apiVersion?: string;
+  kind: string;
+  metadata: Metadata;
+  spec: PoolAddressSpec;
+}
+export interface PoolAddressSpec {
+  pool: {
+    kind: 'ClusterConfig' | 'ProxyGroup';
+    name: string;
+  };
+  member: {
+    namespace: string;
+    name: string;
+  };
+  /**
+   * The same offset in every node's slice of a ClusterConfig.
+   */
+  slot?: {
+    firstSlice: string;
+    offset: number;
+  };
+  /**
+   * The Tailscale Service of a ProxyGroup member.
+   */
+  service?: {
+    name: string;
+    /**
+     * This cluster's mark on it.
+     */
+    owner: string;
+    addresses?: string[];
+    /**
+     * Digest of what was last written to it.
+     */
+    applied?: string;
+  };
+  hostname?: string;
+  /**
+   * Addresses that a node has confirmed.
+   */
+  ips?: string[];
+  webPorts?: number[];
+  ready?: boolean;
+  reason?: 'ProxyPending' | 'ProxyInvalid' | 'ProxyFailed';
+  /**
+   * What the member should know.
+   */
+  message?: string;
+}
+/**
+ * Settings for the pods of the proxies that name it.
+ */
+export interface ProxyClass {
+  apiVersion?: string;
+  kind: string;
+  metadata: Metadata;
+  spec: ProxyClassSpec;
+  status?: {
+    observedGeneration?: number;
+    conditions?: Condition[];
+  };
+}
+export interface ProxyClassSpec {
+  statefulSet?: {
+    labels?: {
+      [k: string]: string;
+    };
+    annotations?: {
+      [k: string]: string;
+    };
+    pod?: ClassPod;
+  };
+  metrics?: {
+    enable: boolean;
+    serviceMonitor?: {
+      enable: boolean;
+      labels?: {
+        [k: string]: string;
+      };
+    };
+  };
+  tailscale?: {
+    acceptRoutes?: boolean;
+  };
+  useLetsEncryptStagingEnvironment?: boolean;
+  /**
+   * Accepted, with no effect.
+   */
+  staticEndpoints?: {
+    nodePort?: {
+      ports?: {
+        port?: number;
+        endPort?: number;
+      }[];
+      selector?: {
+        [k: string]: string;
+      };
+    };
+  };
+}
+export interface ClassPod {
+  labels?: {
+    [k: string]: string;
+  };
+  annotations?: {
+    [k: string]: string;
+  };
+  nodeName?: string;
+  nodeSelector?: {
+    [k: string]: string;
+  };
+  priorityClassName?: string;
+  affinity?: {
+    nodeAffinity?: {
+      requiredDuringSchedulingIgnoredDuringExecution?: {
+        nodeSelectorTerms: NodeTerm[];
+      };
+      preferredDuringSchedulingIgnoredDuringExecution?: {
+        weight: number;
+        preference: NodeTerm;
+      }[];
+    };
+    podAffinity?: PodAffinity;
+    podAntiAffinity?: PodAffinity;
+  };
+  tolerations?: {
+    key?: string;
+    operator?: '' | 'Exists' | 'Equal' | 'Gt' | 'Lt';
+    value?: string;
+    effect?: '' | 'NoSchedule' | 'PreferNoSchedule' | 'NoExecute';
+    tolerationSeconds?: number;
+  }[];
+  topologySpreadConstraints?: {
+    maxSkew: number;
+    topologyKey: string;
+    whenUnsatisfiable: 'DoNotSchedule' | 'ScheduleAnyway';
+    labelSelector?: LabelSelector;
+    matchLabelKeys?: string[];
+    minDomains?: number;
+    nodeAffinityPolicy?: string;
+    nodeTaintsPolicy?: string;
+  }[];
+  securityContext?: {
+    runAsUser?: number;
+    runAsGroup?: number;
+    runAsNonRoot?: boolean;
+    seccompProfile?: {
+      type: 'RuntimeDefault' | 'Localhost' | 'Unconfined';
+      localhostProfile?: string;
+    };
+    appArmorProfile?: {
+      type: 'RuntimeDefault' | 'Localhost' | 'Unconfined';
+      localhostProfile?: string;
+    };
+    seLinuxOptions?: {
+      level?: string;
+      role?: string;
+      type?: string;
+      user?: string;
+    };
+    windowsOptions?: {
+      gmsaCredentialSpec?: string;
+      gmsaCredentialSpecName?: string;
+      hostProcess?: boolean;
+      runAsUserName?: string;
+    };
+    fsGroup?: number;
+    fsGroupChangePolicy?: string;
+    seLinuxChangePolicy?: string;
+    supplementalGroups?: number[];
+    supplementalGroupsPolicy?: string;
+    sysctls?: {
+      name: string;
+      value: string;
+    }[];
+  };
+  imagePullSecrets?: {
+    name?: string;
+  }[];
+  dnsPolicy?: 'ClusterFirstWithHostNet' | 'ClusterFirst' | 'Default' | 'None';
+  dnsConfig?: {
+    nameservers?: string[];
+    searches?: string[];
+    options?: {
+      name?: string;
+      value?: string;
+    }[];
+  };
+  tailscaleContainer?: ClassContainer;
+  tailscaleInitContainer?: ClassContainer;
+}
+export interface NodeTerm {
+  matchExpressions?: Expressions;
+  matchFields?: Expressions;
+}
+export interface PodAffinity {
+  requiredDuringSchedulingIgnoredDuringExecution?: PodTerm[];
+  preferredDuringSchedulingIgnoredDuringExecution?: {
+    weight: number;
+    podAffinityTerm: PodTerm;
+  }[];
+}
+export interface PodTerm {
+  topologyKey: string;
+  labelSelector?: LabelSelector;
+  namespaceSelector?: LabelSelector;
+  namespaces?: string[];
+  matchLabelKeys?: string[];
+  mismatchLabelKeys?: string[];
+}
+export interface LabelSelector {
+  matchLabels?: {
+    [k: string]: string;
+  };
+  matchExpressions?: Expressions;
+}
+export interface ClassContainer {
+  image?: string;
+  imagePullPolicy?: 'Always' | 'Never' | 'IfNotPresent';
+  env?: {
+    name: string;
+    value?: string;
+  }[];
+  resources?: {
+    requests?: {
+      [k: string]: unknown;
+    };
+    limits?: {
+      [k: string]: unknown;
+    };
+    /**
+     * Accepted, with no effect.
+     */
+    claims?: {
+      name?: string;
+      request?: string;
+    }[];
+  };
+  securityContext?: {
+    runAsUser?: number;
+    runAsGroup?: number;
+    runAsNonRoot?: boolean;
+    seccompProfile?: {
+      type: 'RuntimeDefault' | 'Localhost' | 'Unconfined';
+      localhostProfile?: string;
+    };
+    appArmorProfile?: {
+      type: 'RuntimeDefault' | 'Localhost' | 'Unconfined';
+      localhostProfile?: string;
+    };
+    seLinuxOptions?: {
+      level?: string;
+      role?: string;
+      type?: string;
+      user?: string;
+    };
+    windowsOptions?: {
+      gmsaCredentialSpec?: string;
+      gmsaCredentialSpecName?: string;
+      hostProcess?: boolean;
+      runAsUserName?: string;
+    };
+    privileged?: boolean;
+    allowPrivilegeEscalation?: boolean;
+    readOnlyRootFilesystem?: boolean;
+    procMount?: string;
+    capabilities?: {
+      add?: string[];
+      drop?: string[];
+    };
+  };
+  debug?: {
+    enable?: boolean;
+  };
+}
+/**
+ * Replicas that host a Tailscale Service for each member.
+ */
+export interface ProxyGroup {
+  apiVersion?: string;
+  kind: string;
+  metadata: Metadata;
+  spec: ProxyGroupSpec;
+  status?: ProxyGroupStatus;
+}
+export interface ProxyGroupSpec {
+  /**
+   * Only ingress is supported.
+   */
+  type: string;
+  /**
+   * Defaults to 2.
+   */
+  replicas?: number;
+  /**
+   * @maxItems 50
+   */
+  tags?: string[];
+  hostnamePrefix?: string;
+  proxyClass?: string;
+  /**
+   * Not supported.
+   */
+  tailnet?: string;
+  /**
+   * Not supported.
+   */
+  kubeAPIServer?: {
+    mode?: string;
+    hostname?: string;
+  };
+}
+export interface ProxyGroupStatus {
+  observedGeneration?: number;
+  conditions?: Condition[];
+  /**
+   * Devices whose keys were checked against the control plane.
+   */
+  devices?: DeviceRecord[];
+  /**
+   * When each replica last got an auth key. Bounds the rate of new ones.
+   */
+  keys?: IssuedKey[];
+  /**
+   * Digest of the configuration that the pods were last told to reload.
+   */
+  delivered?: string;
+  /**
+   * Since when at least one pod has not been ready.
+   */
+  unreadySince?: string;
+  /**
+   * Whether the tailnet issues certificates, once a proxy has said.
+   */
+  https?: boolean;
+}
+/**
+ * Environment variables. An empty value means the default.
+ */
+export interface Settings {
+  /**
+   * Address to listen on. `::` means every interface.
+   */
+  HOST: string;
+  /**
+   * Port to listen on.
+   */
+  PORT: number;
+  /**
+   * Namespace of the hooks, the credentials and the pools.
+   */
+  OPERATOR_NAMESPACE: string;
+  /**
+   * Control server and API base. Unset means hosted Tailscale.
+   */
+  OPERATOR_LOGIN_SERVER?: string;
+  /**
+   * `info` and `debug` write JSON; `dev` writes for people.
+   */
+  OPERATOR_LOGGING: 'info' | 'debug' | 'dev';
+  /**
+   * Also take LoadBalancer Services that have no class.
+   */
+  OPERATOR_DEFAULT_LOAD_BALANCER: boolean;
+  /**
+   * The `loadBalancerClass` to serve.
+   */
+  OPERATOR_LOAD_BALANCER_CLASS: string;
+  /**
+   * The `ingressClassName` to serve.
+   */
+  OPERATOR_INGRESS_CLASS_NAME: string;
+  /**
+   * DNS suffix of the cluster, for headless backends.
+   */
+  CLUSTER_DOMAIN: string;
+  /**
+   * Image of every proxy.
+   */
+  PROXY_IMAGE: string;
+  /**
+   * PriorityClass of proxy pods.
+   */
+  PROXY_PRIORITY_CLASS_NAME?: string;
+  /**
+   * Tags of devices that ask for none.
+   *
+   * @maxItems 50
+   */
+  PROXY_TAGS: string[];
+  /**
+   * A tag that only this install uses. Every device gets it, and `sweep` takes it as proof.
+   */
+  PROXY_INSTALL_TAG?: string;
+  /**
+   * Make new devices ephemeral.
+   */
+  PROXY_EPHEMERAL: boolean;
+  /**
+   * ProxyClass of proxies that name none.
+   */
+  PROXY_DEFAULT_CLASS?: string;
+  /**
+   * Mode of Services that name none.
+   */
+  PROXY_DEFAULT_MODE: 'userspace' | 'kernel';
+  /**
+   * ClusterConfig that newly exposed Services join, unless they ask for a proxy of their own.
+   */
+  PROXY_DEFAULT_POOL?: string;
+  /**
+   * Firewall of kernel-mode proxies. Unset leaves it to the image.
+   */
+  PROXY_FIREWALL_MODE?: 'auto' | 'iptables' | 'nftables';
+  /**
+   * Image of the DNS server in ClusterConfig pods.
+   */
+  POOL_DNS_IMAGE: string;
+  /**
+   * Create the ServiceMonitors that ProxyClasses ask for. The controllers must list that kind.
+   */
+  SERVICE_MONITORS: boolean;
+  /**
+   * Also write tailnet IPs to `spec.externalIPs`.
+   */
+  PUBLISH_EXTERNAL_IPS: boolean;
+  /**
+   * Only addresses in these ranges are published as a device's.
+   */
+  TAILNET_RANGES: string[];
+  /**
+   * Only names in this domain are published as a device's.
+   */
+  TAILNET_DOMAIN?: string;
+  /**
+   * Namespaces that may expose anything.
+   */
+  ALLOWED_NAMESPACES: string[];
+  /**
+   * Tags that each namespace may ask for, beyond `PROXY_TAGS`.
+   */
+  ALLOWED_TAGS: string[];
+  /**
+   * Namespaces that may use kernel mode.
+   */
+  KERNEL_MODE_NAMESPACES: string[];
+  /**
+   * Namespaces that may open an Ingress to the internet.
+   */
+  FUNNEL_NAMESPACES: string[];
+  /**
+   * File with the Tailscale OAuth client id.
+   */
+  CLIENT_ID_FILE?: string;
+  /**
+   * File with the Tailscale OAuth client secret.
+   */
+  CLIENT_SECRET_FILE?: string;
+  /**
+   * Client id for Tailscale workload identity.
+   */
+  CLIENT_ID?: string;
+  /**
+   * Projected ServiceAccount token for workload identity.
+   */
+  ID_TOKEN_FILE: string;
+  /**
+   * File with a Headscale API key.
+   */
+  HEADSCALE_API_KEY_FILE?: string;
+  /**
+   * Name or id of the Headscale user that owns new keys. Needed before Headscale 0.28.
+   */
+  HEADSCALE_USER?: string;
+  /**
+   * File with a reusable auth key, the fallback.
+   */
+  AUTH_KEY_FILE?: string;
+  /**
+   * The Secret behind `AUTH_KEY_FILE`, as conditions name it.
+   */
+  AUTH_KEY_SECRET: string;
+  /**
+   * Its key.
+   */
+  AUTH_KEY_SECRET_KEY: string;
+  /**
+   * Control-plane calls in flight at once, per hook replica.
+   */
+  API_CONCURRENCY: number;
+  /**
+   * How long a deletion waits for the control plane before it leaves a device behind.
+   */
+  DEVICE_DELETE_DEADLINE_SECONDS: number;
+  /**
+   * Call the Kubernetes API, for Events, pod checks and reloads. The manifests turn it on.
+   */
+  CLUSTER_ACCESS: boolean;
+  /**
+   * The hooks' own Deployment. When its rollout ends, every object is synced again.
+   */
+  HOOK_DEPLOYMENT?: string;
+  /**
+   * Secret whose `token` callers must present. An empty one is filled once.
+   */
+  HOOK_TOKEN_SECRET?: string;
+  /**
+   * File with that token, for runs outside a cluster.
+   */
+  HOOK_TOKEN_FILE?: string;
+  /**
+   * Serve HTTPS with this certificate.
+   */
+  TLS_CERT_FILE?: string;
+  /**
+   * Its private key.
+   */
+  TLS_KEY_FILE?: string;
+}

@@ -1,0 +1,98 @@
+// Derives the TypeScript types and the CRDs from the schemas. With --check it only reports files that are out of date.
+import { mkdirSync, readdirSync, readFileSync, writeFileSync, existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { compile } from 'json-schema-to-typescript';
+import prettier from 'prettier';
+import { stringify } from 'yaml';
+
+const here = import.meta.dirname;
+const root = dirname(here);
+const NOTICE = 'Generated from schemas/ by `npm run generate`. Do not edit.';
+const schemas = Object.fromEntries(
+  readdirSync(here)
+    .filter((file) => file.endsWith('.json'))
+    .map((file) => [file, JSON.parse(readFileSync(join(here, file), 'utf8'))]),
+);
+
+/** A CRD may hold no references and none of the type generator's keywords. */
+function structural(node, file) {
+  if (node.$ref) {
+    const [target, pointer] = node.$ref.split('#/definitions/');
+    return structural(schemas[target || file].definitions[pointer], target || file);
+  }
+  const result = { ...node };
+  for (const keyword of ['$schema', '$id', 'title', 'tsType', 'definitions', 'x-crd']) delete result[keyword];
+  for (const keyword of ['items', 'additionalProperties']) {
+    if (node[keyword]) result[keyword] = structural(node[keyword], file);
+  }
+  if (node.properties) {
+    const entries = Object.entries(node.properties).map(([name, child]) => [name, structural(child, file)]);
+    result.properties = Object.fromEntries(entries);
+  }
+  return result;
+}
+
+function definitionOf(file) {
+  const { title: kind, 'x-crd': crd } = schemas[file];
+  const schema = structural(schemas[file], file);
+  schema.required = ['spec'];
+  schema.properties.metadata = { type: 'object' };
+  schema['x-kubernetes-validations'] = crd.rules;
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${crd.plural}.${crd.group}`, labels: { 'app.kubernetes.io/name': 'tailnet-lb' } },
+    spec: {
+      group: crd.group,
+      scope: crd.scope,
+      names: { kind, plural: crd.plural, singular: kind.toLowerCase(), shortNames: crd.shortNames },
+      versions: [
+        {
+          name: 'v1alpha1',
+          served: true,
+          storage: true,
+          subresources: schema.properties.status && { status: {} },
+          additionalPrinterColumns: crd.columns,
+          schema: { openAPIV3Schema: schema },
+        },
+      ],
+    },
+  };
+}
+
+/** The type generator does not know Ajv's `nullable`. */
+function withNullTypes(key, node) {
+  return node?.nullable === true ? { ...node, type: [node.type, 'null'] } : node;
+}
+
+async function types() {
+  const references = Object.entries(schemas).flatMap(([file, schema]) =>
+    schema.title ? [file] : Object.keys(schema.definitions).map((name) => `${file}#/definitions/${name}`),
+  );
+  const read = ({ url }) => JSON.stringify(schemas[url.split('/').pop()], withNullTypes);
+  const source = await compile({ anyOf: references.map(($ref) => ({ $ref })) }, 'Described', {
+    cwd: here,
+    bannerComment: `// ${NOTICE}`,
+    additionalProperties: false,
+    ignoreMinAndMaxItems: true,
+    $refOptions: { resolve: { file: { read } } },
+  });
+  return prettier.format(source, { ...(await prettier.resolveConfig(import.meta.filename)), parser: 'typescript' });
+}
+
+const outputs = { 'hooks/model/generated.ts': await types() };
+for (const file of Object.keys(schemas).filter((name) => schemas[name]['x-crd'])) {
+  const yaml = stringify(definitionOf(file), { aliasDuplicateObjects: false, lineWidth: 120 });
+  outputs[`manifests/chart/crds/${schemas[file]['x-crd'].plural}.yaml`] = `# ${NOTICE}\n${yaml}`;
+}
+
+for (const [file, content] of Object.entries(outputs)) {
+  const path = join(root, file);
+  if (!process.argv.includes('--check')) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content);
+  } else if (!existsSync(path) || readFileSync(path, 'utf8') !== content) {
+    console.error(`${file} is out of date: run npm run generate`);
+    process.exitCode = 1;
+  }
+}
