@@ -1,0 +1,28 @@
+# Any image with Node 24, npm and a shell will do.
+ARG BASE_IMAGE=docker.io/library/node:24-alpine
+
+FROM ${BASE_IMAGE} AS dependencies
+WORKDIR /app
+COPY package.json package-lock.json ./
+RUN npm ci --omit=dev --ignore-scripts
+
+FROM ${BASE_IMAGE} AS build
+WORKDIR /app
+COPY package.json package-lock.json ./
+RUN npm ci --ignore-scripts
+COPY tsconfig.json ./
+COPY schemas schemas
+COPY hooks hooks
+RUN npm run build
+
+FROM ${BASE_IMAGE}
+WORKDIR /app
+COPY --from=dependencies /app ./
+COPY schemas schemas
+COPY --from=build /app/dist dist
+# A socket bound to :: also accepts IPv4, in IPv4-only pods too.
+ENV NODE_ENV=production HOST=::
+# Numeric, so that the kubelet can verify runAsNonRoot.
+USER 65532:65532
+ENTRYPOINT ["node", "dist/main.js"]
+CMD ["serve"]

@@ -1,0 +1,36 @@
+#!/bin/bash
+# Runs the cluster tests in a one-node Kubernetes that has no route out. Needs root, Debian, micromamba and Go.
+#   run.sh [FILE...]              the given test files, or test/cluster/*.test.js
+#   run.sh --shell [COMMAND...]   a command, or a shell, beside the cluster; it prints how to enter from elsewhere
+# With METACONTROLLER_BIN and METACONTROLLER_CRDS set, the real Metacontroller runs instead of test/stand-in.
+source "$(dirname "$0")/steps/environment.sh"
+require_root
+
+if [[ -n ${METACONTROLLER_BIN:-}${METACONTROLLER_CRDS:-} ]]; then
+  [[ -x ${METACONTROLLER_BIN:-} && -f ${METACONTROLLER_CRDS:-} ]] ||
+    fail "set METACONTROLLER_BIN to Metacontroller's program and METACONTROLLER_CRDS to its CRD file, or neither"
+  METACONTROLLER_BIN=$(realpath "$METACONTROLLER_BIN") METACONTROLLER_CRDS=$(realpath "$METACONTROLLER_CRDS")
+  say "======== Metacontroller: the REAL one, $METACONTROLLER_BIN ========"
+else
+  say "======== Metacontroller: the STAND-IN (set METACONTROLLER_BIN and METACONTROLLER_CRDS for the real one) ========"
+fi
+
+if [[ ${1:-} == --shell ]]; then
+  shift
+  (($#)) || set -- bash
+else
+  (($#)) || set -- "$ROOT"/test/cluster/*.test.js
+  for file; do [[ -f $file ]] || fail "there is no test file $file"; done
+  mapfile -t files < <(realpath --relative-to="$ROOT" "$@")
+  cd "$ROOT"
+  set -- node_modules/.bin/tap --jobs=1 --timeout=900 --reporter=tap "${files[@]}"
+fi
+
+mkdir -p "$CACHE"
+images=$(mktemp -d "$CACHE/run.XXXXXX")
+trap 'rm -rf "$images"' EXIT
+"$STEPS/prepare.sh" "$images"
+"$STEPS/with-cluster.sh" --images "$images" "$@" <&0 &
+cluster=$!
+trap 'kill $cluster; wait $cluster' INT TERM
+wait $cluster

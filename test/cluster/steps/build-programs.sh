@@ -1,0 +1,10 @@
+#!/bin/bash
+# Builds the test tailnet and Tailscale's own programs into $TAILNET_LB_BIN.
+source "$(dirname "$0")/environment.sh"
+
+command -v go >/dev/null || fail "go is not on PATH; install the version named in test/tailnet/go.mod"
+lock programs
+say "building the Go programs (minutes the first time)"
+cd "$ROOT/test/tailnet"
+CGO_ENABLED=0 go build -o "$TAILNET_LB_BIN/" . \
+  tailscale.com/cmd/containerboot tailscale.com/cmd/tailscaled tailscale.com/cmd/tailscale

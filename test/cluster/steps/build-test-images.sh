@@ -1,0 +1,51 @@
+#!/bin/bash
+# Assembles every image but the product's from local programs, since the cluster can pull nothing.
+# Usage: build-test-images.sh DIRECTORY
+source "$(dirname "$0")/environment.sh"
+source "$STEPS/image-archives.sh"
+output=${1:?usage: build-test-images.sh DIRECTORY}
+mkdir -p "$output"
+
+tailscale_programs=("$TAILNET_LB_BIN"/{containerboot,tailscaled,tailscale})
+xtables=(/usr/sbin/xtables-{legacy,nft}-multi)
+xtables_extensions=$(echo /usr/lib/*/xtables)
+
+fill_tailscale() {
+  add_busybox
+  cp "${tailscale_programs[@]}" usr/local/bin/
+  cp "${xtables[@]}" sbin/
+  cp -a --parents "$xtables_extensions" .
+  add_libraries "${xtables[@]}" "$xtables_extensions"/*.so
+  local tool
+  for tool in ip{,6}tables; do
+    for suffix in '' -save -restore; do
+      ln -s xtables-legacy-multi "sbin/$tool$suffix"
+      ln -s xtables-nft-multi "sbin/$tool-nft$suffix"
+    done
+  done
+}
+
+fill_coredns() { cp "$CACHE/conda/bin/coredns" .; }
+
+fill_app() {
+  add_busybox
+  cp "$TAILNET_LB_BIN/tailnet" usr/local/bin/
+}
+
+# image NAME TAG CONFIG FILL INPUT...
+image() (
+  cached_archive "$1" "$(cd "$STEPS" && digest build-test-images.sh image-archives.sh /bin/busybox "${@:5}")" \
+    assemble "$2" "$3" "$4"
+  publish_archive "$output" "$1"
+)
+
+offline='"TS_NO_LOGS_NO_SUPPORT=true","TS_DISABLE_PORTMAPPER=1"'
+lock programs
+image pause local.test/pause:1 '{"Entrypoint":["/bin/sleep","inf"],"User":"65535:65535"}' add_busybox
+image coredns registry.k8s.io/coredns/coredns:v1.12.1 '{"Entrypoint":["/coredns"],"User":"65532:65532"}' \
+  fill_coredns "$CACHE/conda/bin/coredns"
+image tailscale docker.io/tailscale/tailscale:v1.102.5 \
+  '{"Cmd":["/usr/local/bin/containerboot"],"Env":['"$IMAGE_PATH,$offline"']}' \
+  fill_tailscale "${tailscale_programs[@]}" "${xtables[@]}"
+image app local.test/app:1 '{"Entrypoint":["/usr/local/bin/tailnet"],"Env":['"$IMAGE_PATH,$offline"']}' \
+  fill_app "$TAILNET_LB_BIN/tailnet"

@@ -1,0 +1,50 @@
+#!/bin/bash
+# Installs what the test cluster lacks. Usage: install.sh [debian] [kubernetes] [node]; the default is all three.
+source "$(dirname "$0")/environment.sh"
+
+install_debian() {
+  lock debian
+  local package missing=()
+  for package in containerd runc containernetworking-plugins iptables nftables conntrack busybox-static buildah \
+    iproute2 openssl procps; do
+    [[ $(dpkg-query -Wf '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  require_root
+  command -v apt-get >/dev/null || fail "the test cluster needs Debian's packages: ${missing[*]}"
+  say "installing ${missing[*]}"
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends -o DPkg::Lock::Timeout=300 \
+    "${missing[@]}" >/dev/null
+}
+
+# conda_environment DIRECTORY PACKAGE[=VERSION]...
+conda_environment() {
+  local prefix=$CACHE/$1 package complete=true
+  shift
+  lock conda
+  for package; do
+    [[ $package == *=* ]] || package+='=[0-9]'
+    compgen -G "$prefix/conda-meta/${package/=/-}*.json" >/dev/null || complete=false
+  done
+  $complete && return
+  command -v micromamba >/dev/null || fail "micromamba is not on PATH; it is needed to install $* from conda-forge"
+  say "installing $*"
+  rm -rf "$prefix"
+  micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >/dev/null
+}
+
+install_kubernetes() {
+  conda_environment conda kubernetes-server=1.34 kubernetes-client=1.34 etcd coredns kubernetes-helm actionlint
+}
+
+install_node() { conda_environment node24 nodejs=24; }
+
+(($#)) || set -- debian kubernetes node
+started=()
+for part; do
+  declare -F "install_$part" >/dev/null || fail "unknown part '$part'; choose from debian, kubernetes and node"
+  "install_$part" &
+  started+=($!)
+done
+wait_for_all "${started[@]}"
