@@ -1,0 +1,796 @@
+# Generated from manifests/chart by `npm run generate`. Do not edit.
+---
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: "tailscale"
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    pod-security.kubernetes.io/enforce: privileged
+  annotations:
+    # Deleting it would destroy the credentials and the pools' identities.
+    helm.sh/resource-policy: keep
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  namespace: "tailscale"
+  name: "tailnet-lb"
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: tailnet-lb
+      app.kubernetes.io/component: operator
+  policyTypes: [Ingress]
+  ingress:
+    - ports:
+        - port: 8080
+          protocol: TCP
+      from:
+        - namespaceSelector:
+            matchLabels:
+              kubernetes.io/metadata.name: metacontroller
+          podSelector:
+            matchExpressions:
+            - key: app.kubernetes.io/name
+              operator: In
+              values:
+              - metacontroller
+              - metacontroller-helm
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  namespace: "tailscale"
+  name: "tailnet-lb"
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: tailnet-lb
+      app.kubernetes.io/component: operator
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  namespace: "tailscale"
+  name: "tailnet-lb"
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+---
+# The hooks fill both objects. Neither has a `data` key here, so applying them again erases nothing.
+apiVersion: v1
+kind: Secret
+metadata:
+  namespace: "tailscale"
+  name: "tailnet-lb-hook-token"
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+type: Opaque
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  namespace: "tailscale"
+  name: tailnet-lb-abandoned-devices
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+  annotations:
+    # The only record of devices that still need deleting.
+    helm.sh/resource-policy: keep
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: "tailnet-lb"
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+rules:
+  - apiGroups: ['']
+    resources: [events]
+    verbs: [create, list]
+  # The admission policy tailnet-lb-pods narrows patch to one annotation on proxy pods.
+  - apiGroups: ['']
+    resources: [pods]
+    verbs: [get, patch]
+  # Parts that are switched off stay listed, so that the hooks hear "not found" rather than "forbidden".
+  - apiGroups: [metacontroller.k8s.io]
+    resources: [compositecontrollers]
+    resourceNames: [tailnet-lb-exposures, tailnet-lb-clusterconfigs, tailnet-lb-proxygroups, tailnet-lb-proxyclasses]
+    verbs: [get, patch]
+  - apiGroups: [metacontroller.k8s.io]
+    resources: [decoratorcontrollers]
+    resourceNames: [tailnet-lb-services, tailnet-lb-ingresses]
+    verbs: [get, patch]
+---
+# Tenants only read Exposures: whoever writes one goes round the checks on Services and Ingresses.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: tailnet-lb-view
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+    rbac.authorization.k8s.io/aggregate-to-view: 'true'
+rules:
+  - apiGroups: [tailnet-lb.dev]
+    resources: [exposures]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: "tailnet-lb"
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: tailnet-lb
+subjects:
+  - kind: ServiceAccount
+    name: tailnet-lb
+    namespace: "tailscale"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  namespace: "tailscale"
+  name: "tailnet-lb"
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+rules:
+  - apiGroups: ['']
+    resources: [secrets]
+    resourceNames: [tailnet-lb-hook-token]
+    verbs: [get, update]
+  - apiGroups: ['']
+    resources: [configmaps]
+    resourceNames: [tailnet-lb-abandoned-devices]
+    verbs: [get, patch]
+  - apiGroups: [apps]
+    resources: [deployments]
+    resourceNames: [tailnet-lb]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  namespace: "tailscale"
+  name: "tailnet-lb"
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: tailnet-lb
+subjects:
+  - kind: ServiceAccount
+    name: tailnet-lb
+    namespace: "tailscale"
+---
+apiVersion: v1
+kind: Service
+metadata:
+  namespace: "tailscale"
+  name: "tailnet-lb"
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+spec:
+  # A repeated call reaches the replica that has just minted its key, and mints no other.
+  sessionAffinity: ClientIP
+  selector:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+  ports:
+    - name: hooks
+      port: 8080
+      targetPort: hooks
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  namespace: "tailscale"
+  name: "tailnet-lb"
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+spec:
+  replicas: 2
+  strategy:
+    rollingUpdate:
+      maxSurge: 1
+      maxUnavailable: 0
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: tailnet-lb
+      app.kubernetes.io/component: operator
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: operator
+        app.kubernetes.io/name: tailnet-lb
+    spec:
+      serviceAccountName: tailnet-lb
+      enableServiceLinks: false
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+      nodeSelector:
+        kubernetes.io/os: linux
+      topologySpreadConstraints:
+        - labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: tailnet-lb
+          matchLabelKeys:
+          - pod-template-hash
+          maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+      containers:
+        - name: hooks
+          image: "tailnet-lb:dev"
+          imagePullPolicy: IfNotPresent
+          resources:
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 50m
+              memory: 128Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
+          env:
+            - name: AUTH_KEY_FILE
+              value: "/etc/tailnet-lb/auth-key/token"
+            - name: AUTH_KEY_SECRET
+              value: "tailscale-token"
+            - name: AUTH_KEY_SECRET_KEY
+              value: "token"
+            - name: CLIENT_ID_FILE
+              value: "/etc/tailnet-lb/oauth/client_id"
+            - name: CLIENT_SECRET_FILE
+              value: "/etc/tailnet-lb/oauth/client_secret"
+            - name: CLUSTER_ACCESS
+              value: "true"
+            - name: HEADSCALE_API_KEY_FILE
+              value: "/etc/tailnet-lb/headscale/api-key"
+            - name: HOOK_DEPLOYMENT
+              value: "tailnet-lb"
+            - name: HOOK_TOKEN_SECRET
+              value: "tailnet-lb-hook-token"
+            - name: NODE_OPTIONS
+              value: "--max-semi-space-size=4"
+            - name: OPERATOR_NAMESPACE
+              value: "tailscale"
+          ports:
+            - name: hooks
+              containerPort: 8080
+          startupProbe:
+            httpGet: { path: /healthz, port: hooks, scheme: HTTP }
+            periodSeconds: 1
+            timeoutSeconds: 5
+            failureThreshold: 120
+          livenessProbe:
+            httpGet: { path: /healthz, port: hooks, scheme: HTTP }
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: { path: /readyz, port: hooks, scheme: HTTP }
+            periodSeconds: 3
+            timeoutSeconds: 5
+          lifecycle:
+            # Keeps answering until the Service has stopped sending calls here.
+            preStop:
+              sleep:
+                seconds: 3
+          # No subPath: the kubelet would not refresh the files.
+          volumeMounts:
+            - name: auth-key
+              mountPath: /etc/tailnet-lb/auth-key
+              readOnly: true
+            - name: headscale
+              mountPath: /etc/tailnet-lb/headscale
+              readOnly: true
+            - name: oauth
+              mountPath: /etc/tailnet-lb/oauth
+              readOnly: true
+      volumes:
+        - name: auth-key
+          secret:
+            secretName: "tailscale-token"
+            optional: true
+        - name: headscale
+          secret:
+            secretName: "headscale-api-key"
+            optional: true
+        - name: oauth
+          secret:
+            secretName: "operator-oauth"
+            optional: true
+---
+apiVersion: networking.k8s.io/v1
+kind: IngressClass
+metadata:
+  name: "tailscale"
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+spec:
+  controller: tailnet-lb.dev/ingress
+---
+# Controller names are permanent: Metacontroller writes them into finalizers and annotations.
+# resyncPeriodSeconds belongs to the hooks, which change it after a rollout so that every object is synced again.
+apiVersion: metacontroller.k8s.io/v1alpha1
+kind: CompositeController
+metadata:
+  name: "tailnet-lb-exposures"
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+spec:
+  # The Exposure's own selector goes by name, so it adopts Secrets restored from a backup.
+  generateSelector: false
+  parentResource:
+    apiVersion: tailnet-lb.dev/v1alpha1
+    resource: exposures
+  childResources:
+    - apiVersion: policy/v1
+      resource: poddisruptionbudgets
+      updateStrategy:
+        method: InPlace
+    - apiVersion: rbac.authorization.k8s.io/v1
+      resource: rolebindings
+      updateStrategy:
+        method: InPlace
+    - apiVersion: rbac.authorization.k8s.io/v1
+      resource: roles
+      updateStrategy:
+        method: InPlace
+    - apiVersion: v1
+      resource: secrets
+      updateStrategy:
+        method: InPlace
+    - apiVersion: v1
+      resource: serviceaccounts
+      updateStrategy:
+        method: InPlace
+    - apiVersion: v1
+      resource: services
+      updateStrategy:
+        method: InPlace
+    - apiVersion: apps/v1
+      resource: statefulsets
+      updateStrategy:
+        method: InPlace
+  hooks:
+    sync:
+      version: v2
+      webhook:
+        service:
+          name: tailnet-lb
+          namespace: "tailscale"
+          port: 8080
+          protocol: http
+        path: /sync
+        timeout: 20s
+        authorization:
+          type: Bearer
+          secretRef:
+            name: tailnet-lb-hook-token
+            namespace: "tailscale"
+            key: token
+    finalize:
+      version: v2
+      webhook:
+        service:
+          name: tailnet-lb
+          namespace: "tailscale"
+          port: 8080
+          protocol: http
+        path: /finalize
+        timeout: 20s
+        authorization:
+          type: Bearer
+          secretRef:
+            name: tailnet-lb-hook-token
+            namespace: "tailscale"
+            key: token
+    customize:
+      version: v2
+      webhook:
+        service:
+          name: tailnet-lb
+          namespace: "tailscale"
+          port: 8080
+          protocol: http
+        path: /customize
+        timeout: 20s
+        authorization:
+          type: Bearer
+          secretRef:
+            name: tailnet-lb-hook-token
+            namespace: "tailscale"
+            key: token
+---
+apiVersion: metacontroller.k8s.io/v1alpha1
+kind: CompositeController
+metadata:
+  name: "tailnet-lb-proxyclasses"
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+spec:
+  generateSelector: true
+  parentResource:
+    apiVersion: tailscale.com/v1alpha1
+    resource: proxyclasses
+  hooks:
+    sync:
+      version: v2
+      webhook:
+        service:
+          name: tailnet-lb
+          namespace: "tailscale"
+          port: 8080
+          protocol: http
+        path: /sync
+        timeout: 20s
+        authorization:
+          type: Bearer
+          secretRef:
+            name: tailnet-lb-hook-token
+            namespace: "tailscale"
+            key: token
+---
+apiVersion: metacontroller.k8s.io/v1alpha1
+kind: CompositeController
+metadata:
+  name: "tailnet-lb-clusterconfigs"
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+spec:
+  generateSelector: true
+  parentResource:
+    apiVersion: tailscale.com/v1alpha1
+    resource: clusterconfigs
+  childResources:
+    - apiVersion: v1
+      resource: configmaps
+      updateStrategy:
+        method: InPlace
+    - apiVersion: policy/v1
+      resource: poddisruptionbudgets
+      updateStrategy:
+        method: InPlace
+    - apiVersion: tailnet-lb.dev/v1alpha1
+      resource: pooladdresses
+      updateStrategy:
+        method: InPlace
+    - apiVersion: rbac.authorization.k8s.io/v1
+      resource: rolebindings
+      updateStrategy:
+        method: InPlace
+    - apiVersion: rbac.authorization.k8s.io/v1
+      resource: roles
+      updateStrategy:
+        method: InPlace
+    - apiVersion: v1
+      resource: secrets
+      updateStrategy:
+        method: InPlace
+    - apiVersion: v1
+      resource: serviceaccounts
+      updateStrategy:
+        method: InPlace
+    - apiVersion: v1
+      resource: services
+      updateStrategy:
+        method: InPlace
+    - apiVersion: apps/v1
+      resource: statefulsets
+      updateStrategy:
+        method: InPlace
+  hooks:
+    sync:
+      version: v2
+      webhook:
+        service:
+          name: tailnet-lb
+          namespace: "tailscale"
+          port: 8080
+          protocol: http
+        path: /sync
+        timeout: 20s
+        authorization:
+          type: Bearer
+          secretRef:
+            name: tailnet-lb-hook-token
+            namespace: "tailscale"
+            key: token
+    finalize:
+      version: v2
+      webhook:
+        service:
+          name: tailnet-lb
+          namespace: "tailscale"
+          port: 8080
+          protocol: http
+        path: /finalize
+        timeout: 20s
+        authorization:
+          type: Bearer
+          secretRef:
+            name: tailnet-lb-hook-token
+            namespace: "tailscale"
+            key: token
+    customize:
+      version: v2
+      webhook:
+        service:
+          name: tailnet-lb
+          namespace: "tailscale"
+          port: 8080
+          protocol: http
+        path: /customize
+        timeout: 20s
+        authorization:
+          type: Bearer
+          secretRef:
+            name: tailnet-lb-hook-token
+            namespace: "tailscale"
+            key: token
+---
+apiVersion: metacontroller.k8s.io/v1alpha1
+kind: CompositeController
+metadata:
+  name: "tailnet-lb-proxygroups"
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+spec:
+  generateSelector: true
+  parentResource:
+    apiVersion: tailscale.com/v1alpha1
+    resource: proxygroups
+  childResources:
+    - apiVersion: v1
+      resource: configmaps
+      updateStrategy:
+        method: InPlace
+    - apiVersion: policy/v1
+      resource: poddisruptionbudgets
+      updateStrategy:
+        method: InPlace
+    - apiVersion: tailnet-lb.dev/v1alpha1
+      resource: pooladdresses
+      updateStrategy:
+        method: InPlace
+    - apiVersion: rbac.authorization.k8s.io/v1
+      resource: rolebindings
+      updateStrategy:
+        method: InPlace
+    - apiVersion: rbac.authorization.k8s.io/v1
+      resource: roles
+      updateStrategy:
+        method: InPlace
+    - apiVersion: v1
+      resource: secrets
+      updateStrategy:
+        method: InPlace
+    - apiVersion: v1
+      resource: serviceaccounts
+      updateStrategy:
+        method: InPlace
+    - apiVersion: v1
+      resource: services
+      updateStrategy:
+        method: InPlace
+    - apiVersion: apps/v1
+      resource: statefulsets
+      updateStrategy:
+        method: InPlace
+  hooks:
+    sync:
+      version: v2
+      webhook:
+        service:
+          name: tailnet-lb
+          namespace: "tailscale"
+          port: 8080
+          protocol: http
+        path: /sync
+        timeout: 20s
+        authorization:
+          type: Bearer
+          secretRef:
+            name: tailnet-lb-hook-token
+            namespace: "tailscale"
+            key: token
+    finalize:
+      version: v2
+      webhook:
+        service:
+          name: tailnet-lb
+          namespace: "tailscale"
+          port: 8080
+          protocol: http
+        path: /finalize
+        timeout: 20s
+        authorization:
+          type: Bearer
+          secretRef:
+            name: tailnet-lb-hook-token
+            namespace: "tailscale"
+            key: token
+    customize:
+      version: v2
+      webhook:
+        service:
+          name: tailnet-lb
+          namespace: "tailscale"
+          port: 8080
+          protocol: http
+        path: /customize
+        timeout: 20s
+        authorization:
+          type: Bearer
+          secretRef:
+            name: tailnet-lb-hook-token
+            namespace: "tailscale"
+            key: token
+---
+apiVersion: metacontroller.k8s.io/v1alpha1
+kind: DecoratorController
+metadata:
+  name: "tailnet-lb-services"
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+spec:
+  resources:
+    - apiVersion: v1
+      resource: services
+  attachments:
+    - apiVersion: tailnet-lb.dev/v1alpha1
+      resource: exposures
+      updateStrategy:
+        method: InPlace
+  hooks:
+    sync:
+      version: v2
+      webhook:
+        service:
+          name: tailnet-lb
+          namespace: "tailscale"
+          port: 8080
+          protocol: http
+        path: /decorate
+        timeout: 20s
+        authorization:
+          type: Bearer
+          secretRef:
+            name: tailnet-lb-hook-token
+            namespace: "tailscale"
+            key: token
+---
+apiVersion: metacontroller.k8s.io/v1alpha1
+kind: DecoratorController
+metadata:
+  name: "tailnet-lb-ingresses"
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+spec:
+  resources:
+    - apiVersion: networking.k8s.io/v1
+      resource: ingresses
+  attachments:
+    - apiVersion: tailnet-lb.dev/v1alpha1
+      resource: exposures
+      updateStrategy:
+        method: InPlace
+  hooks:
+    sync:
+      version: v2
+      webhook:
+        service:
+          name: tailnet-lb
+          namespace: "tailscale"
+          port: 8080
+          protocol: http
+        path: /decorate
+        timeout: 20s
+        authorization:
+          type: Bearer
+          secretRef:
+            name: tailnet-lb-hook-token
+            namespace: "tailscale"
+            key: token
+    customize:
+      version: v2
+      webhook:
+        service:
+          name: tailnet-lb
+          namespace: "tailscale"
+          port: 8080
+          protocol: http
+        path: /customize
+        timeout: 20s
+        authorization:
+          type: Bearer
+          secretRef:
+            name: tailnet-lb-hook-token
+            namespace: "tailscale"
+            key: token
+---
+# The hooks annotate a proxy pod so that the kubelet refreshes its mounted config at once.
+# RBAC can only grant patch on whole pods, images included; this policy takes the rest back.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: "tailnet-lb-pods"
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: ['']
+        apiVersions: [v1]
+        operations: [UPDATE]
+        resources: [pods]
+  matchConditions:
+    - name: from-the-hooks
+      expression: request.userInfo.username == 'system:serviceaccount:tailscale:tailnet-lb'
+  variables:
+    - name: before
+      expression: oldObject.metadata.?annotations.orValue({})
+    - name: after
+      expression: object.metadata.?annotations.orValue({})
+  validations:
+    - expression: "'tailnet-lb.dev/proxy' in oldObject.metadata.?labels.orValue({})"
+      reason: Forbidden
+      message: tailnet-lb may change only pods labelled tailnet-lb.dev/proxy
+    - expression: >-
+        object.spec == oldObject.spec &&
+        object.metadata.?labels == oldObject.metadata.?labels &&
+        object.metadata.?finalizers == oldObject.metadata.?finalizers &&
+        object.metadata.?ownerReferences == oldObject.metadata.?ownerReferences &&
+        object.metadata.?generateName == oldObject.metadata.?generateName &&
+        variables.before.all(key, key == 'tailnet-lb.dev/config' || key in variables.after) &&
+        variables.after.all(key, key == 'tailnet-lb.dev/config' ||
+        (key in variables.before && variables.before[key] == variables.after[key]))
+      reason: Forbidden
+      message: tailnet-lb may change only the annotation tailnet-lb.dev/config
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: "tailnet-lb-pods"
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+    app.kubernetes.io/component: operator
+spec:
+  policyName: tailnet-lb-pods
+  validationActions: [Deny]

@@ -1,0 +1,69 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "tailnet-lb.metadata" (list . "tailnet-lb") | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  {{- include "tailnet-lb.clusterMetadata" "tailnet-lb" | nindent 2 }}
+rules:
+  - apiGroups: ['']
+    resources: [events]
+    verbs: [create, list]
+  # The admission policy tailnet-lb-pods narrows patch to one annotation on proxy pods.
+  - apiGroups: ['']
+    resources: [pods]
+    verbs: [get, patch]
+  # Parts that are switched off stay listed, so that the hooks hear "not found" rather than "forbidden".
+  - apiGroups: [metacontroller.k8s.io]
+    resources: [compositecontrollers]
+    resourceNames: [tailnet-lb-exposures, tailnet-lb-clusterconfigs, tailnet-lb-proxygroups, tailnet-lb-proxyclasses]
+    verbs: [get, patch]
+  - apiGroups: [metacontroller.k8s.io]
+    resources: [decoratorcontrollers]
+    resourceNames: [tailnet-lb-services, tailnet-lb-ingresses]
+    verbs: [get, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  {{- include "tailnet-lb.clusterMetadata" "tailnet-lb" | nindent 2 }}
+{{ include "tailnet-lb.binding" (list . "ClusterRole" "tailnet-lb" "tailnet-lb") }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  {{- include "tailnet-lb.metadata" (list . "tailnet-lb") | nindent 2 }}
+rules:
+  - apiGroups: ['']
+    resources: [secrets]
+    resourceNames: [tailnet-lb-hook-token]
+    verbs: [get, update]
+  - apiGroups: ['']
+    resources: [configmaps]
+    resourceNames: [tailnet-lb-abandoned-devices]
+    verbs: [get, patch]
+  - apiGroups: [apps]
+    resources: [deployments]
+    resourceNames: [tailnet-lb]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  {{- include "tailnet-lb.metadata" (list . "tailnet-lb") | nindent 2 }}
+{{ include "tailnet-lb.binding" (list . "Role" "tailnet-lb" "tailnet-lb") }}
+---
+# Tenants only read Exposures: whoever writes one goes round the checks on Services and Ingresses.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: tailnet-lb-view
+  labels:
+    {{- include "tailnet-lb.labels" . | nindent 4 }}
+    rbac.authorization.k8s.io/aggregate-to-view: 'true'
+rules:
+  - apiGroups: [tailnet-lb.dev]
+    resources: [exposures]
+    verbs: [get, list, watch]

@@ -1,0 +1,17 @@
+# The hooks fill both objects. Neither has a `data` key here, so applying them again erases nothing.
+apiVersion: v1
+kind: Secret
+metadata:
+  {{- include "tailnet-lb.metadata" (list . "tailnet-lb-hook-token") | nindent 2 }}
+type: Opaque
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  namespace: {{ quote .Values.namespace.name }}
+  name: tailnet-lb-abandoned-devices
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+  annotations:
+    # The only record of devices that still need deleting.
+    helm.sh/resource-policy: keep

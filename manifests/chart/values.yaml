@@ -1,0 +1,112 @@
+# Home of the hooks, the credentials and the pools, whichever namespace holds the Helm release.
+namespace:
+  name: tailscale
+  # A namespace that exists and belongs to someone else is used as it is.
+  create: true
+
+image:
+  repository: tailnet-lb
+  tag: dev
+  digest: ''
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Settings by their environment names, with YAML types. For example:
+#   OPERATOR_LOGIN_SERVER: https://headscale.example.com
+#   PROXY_TAGS: [tag:k8s, tag:prod]
+#   PROXY_EPHEMERAL: true
+settings: {}
+
+# Every Secret is optional and is reread when it changes. Give a value and the chart creates that Secret.
+credentials:
+  oauth:
+    secretName: operator-oauth
+    clientIdKey: client_id
+    clientSecretKey: client_secret
+    clientId: ''
+    clientSecret: ''
+  headscale:
+    secretName: headscale-api-key
+    key: api-key
+    value: ''
+  authKey:
+    secretName: tailscale-token
+    key: token
+    value: ''
+  workloadIdentity:
+    clientId: ''
+    audience: ''
+
+# Serve Ingresses, and create their IngressClass.
+ingress:
+  enabled: true
+
+# Serve ClusterConfigs and ProxyGroups. Their pods are privileged, so the namespace is labelled to admit them.
+pools:
+  enabled: true
+
+# HTTPS between Metacontroller and the hooks. The certificate must name tailnet-lb.<namespace>.
+tls:
+  enabled: false
+  # Holds tls.crt, tls.key and the issuer's certificate under caKey.
+  secretName: tailnet-lb-tls
+  caKey: ca.crt
+
+# Who may reach the hooks' port. Both lists hold NetworkPolicy peers.
+networkPolicy:
+  enabled: true
+  metacontroller:
+    - namespaceSelector:
+        matchLabels:
+          kubernetes.io/metadata.name: metacontroller
+      podSelector:
+        matchExpressions:
+          - key: app.kubernetes.io/name
+            operator: In
+            values: [metacontroller, metacontroller-helm]
+  scrapers: []
+
+# Scrapes the hooks. Add Prometheus to networkPolicy.scrapers too. For the proxies, see settings.SERVICE_MONITORS.
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+
+replicas: 2
+resources:
+  requests:
+    cpu: 50m
+    memory: 128Mi
+  limits:
+    memory: 512Mi
+
+nodeSelector:
+  kubernetes.io/os: linux
+tolerations: []
+affinity: {}
+topologySpreadConstraints:
+  - maxSkew: 1
+    topologyKey: kubernetes.io/hostname
+    whenUnsatisfiable: ScheduleAnyway
+    labelSelector:
+      matchLabels:
+        app.kubernetes.io/name: tailnet-lb
+    matchLabelKeys: [pod-template-hash]
+priorityClassName: ''
+
+podLabels: {}
+podAnnotations: {}
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+# For a private certificate authority (NODE_EXTRA_CA_CERTS), or credentials from a CSI driver.
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []

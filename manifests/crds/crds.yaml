@@ -1,0 +1,1942 @@
+# Generated from manifests/chart by `npm run generate`. Do not edit.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusterconfigs.tailscale.com
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+spec:
+  group: tailscale.com
+  scope: Cluster
+  names:
+    kind: ClusterConfig
+    plural: clusterconfigs
+    singular: clusterconfig
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Domain
+          type: string
+          jsonPath: .spec.domain
+        - name: Range
+          type: string
+          jsonPath: .spec.cidrv4
+        - name: Used
+          type: integer
+          jsonPath: .status.capacity.used
+        - name: Free
+          type: integer
+          jsonPath: .status.capacity.free
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="ClusterConfigReady")].status
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: A pool of subnet routers that many Services share.
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - domain
+              properties:
+                domain:
+                  description: Members are named <name>-<namespace>.<domain>.
+                  type: string
+                  pattern: ^[a-zA-Z0-9]([-a-zA-Z0-9]{0,61}[a-zA-Z0-9])?(\.[a-zA-Z0-9]([-a-zA-Z0-9]{0,61}[a-zA-Z0-9])?)*\.?$
+                  maxLength: 189
+                numProxies:
+                  type: integer
+                  minimum: 1
+                  maximum: 16
+                  default: 4
+                cidrv4:
+                  description: Cut into one slice per node.
+                  type: string
+                  default: 100.64.2.0/24
+                  maxLength: 40
+                tags:
+                  type: array
+                  items:
+                    type: string
+                    pattern: ^tag:[a-zA-Z][a-zA-Z0-9-]*$
+                    maxLength: 100
+                  maxItems: 50
+                proxyClass:
+                  type: string
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  type: integer
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                      observedGeneration:
+                        type: integer
+                devices:
+                  description: Devices whose keys were checked against the control plane.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - replica
+                      - id
+                      - fingerprint
+                    properties:
+                      replica:
+                        type: integer
+                        minimum: 0
+                        maximum: 63
+                      id:
+                        type: string
+                      hostname:
+                        description: The MagicDNS name.
+                        type: string
+                      tailnetIPs:
+                        type: array
+                        items:
+                          type: string
+                      fingerprint:
+                        description: Digest of the public machine key, so that a reused id is not mistaken for this device.
+                        type: string
+                      checked:
+                        description: Digest of what was last compared with the control plane.
+                        type: string
+                      stateVersion:
+                        description: Version of the state Secret at that time. An older one is stale input.
+                        type: string
+                      gone:
+                        description: The control plane no longer lists it.
+                        type: boolean
+                keys:
+                  description: When each replica last got an auth key. Bounds the rate of new ones.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - replica
+                      - issuedAt
+                      - count
+                    properties:
+                      replica:
+                        type: integer
+                        minimum: 0
+                        maximum: 63
+                      id:
+                        description: The control plane's id for the key, never the key.
+                        type: string
+                      issuedAt:
+                        type: string
+                      count:
+                        description: Keys issued without a quiet period between them.
+                        type: integer
+                delivered:
+                  description: Digest of the configuration that the pods were last told to reload.
+                  type: string
+                unreadySince:
+                  description: Since when at least one pod has not been ready.
+                  type: string
+                https:
+                  description: Whether the tailnet issues certificates, once a proxy has said.
+                  type: boolean
+                layout:
+                  description: The slices in force, which a refused edit leaves alone.
+                  type: object
+                  required:
+                    - firstSlice
+                    - nodes
+                  properties:
+                    firstSlice:
+                      type: string
+                    nodes:
+                      type: integer
+                      minimum: 1
+                      maximum: 16
+                capacity:
+                  type: object
+                  properties:
+                    used:
+                      type: integer
+                    free:
+                      type: integer
+                proxyNodes:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      magicDNSName:
+                        type: string
+                      tailnetIPs:
+                        type: array
+                        items:
+                          type: string
+                      serviceCIDR:
+                        type: string
+                      dnsAddress:
+                        description: Give this to split DNS.
+                        type: string
+                      ready:
+                        type: boolean
+          x-kubernetes-validations:
+            - rule: self.metadata.name.matches('^[a-z0-9]([-a-z0-9]{0,48}[a-z0-9])?$')
+              message: the name must be at most 50 lower-case letters, digits and dashes, since devices are named after it
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: exposures.tailnet-lb.dev
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+spec:
+  group: tailnet-lb.dev
+  scope: Namespaced
+  names:
+    kind: Exposure
+    plural: exposures
+    singular: exposure
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Kind
+          type: string
+          jsonPath: .spec.source.kind
+        - name: Source
+          type: string
+          jsonPath: .spec.source.name
+        - name: Hostname
+          type: string
+          jsonPath: .status.addresses[0].hostname
+        - name: IP
+          type: string
+          jsonPath: .status.addresses[0].ips[0]
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="TailscaleProxyReady")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="TailscaleProxyReady")].reason
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: "One Service or Ingress on the tailnet. tailnet-lb writes it: edit the source instead."
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - selector
+                - source
+                - options
+              properties:
+                selector:
+                  type: object
+                  required:
+                    - matchLabels
+                  properties:
+                    matchLabels:
+                      type: object
+                      additionalProperties:
+                        type: string
+                source:
+                  type: object
+                  required:
+                    - kind
+                    - name
+                  properties:
+                    kind:
+                      type: string
+                      pattern: ^[A-Z][A-Za-z0-9]{0,40}$
+                    name:
+                      type: string
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      maxLength: 253
+                    claim:
+                      description: What made the source ours. While it stands, a changed setting releases nothing.
+                      type: string
+                options:
+                  description: The last valid reading of the annotations.
+                  type: object
+                  required:
+                    - hostname
+                    - tags
+                    - mode
+                    - replicas
+                  properties:
+                    hostname:
+                      type: string
+                      pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                    tags:
+                      type: array
+                      items:
+                        type: string
+                        pattern: ^tag:[a-zA-Z][a-zA-Z0-9-]*$
+                        maxLength: 100
+                      maxItems: 50
+                    ephemeral:
+                      type: boolean
+                    mode:
+                      type: string
+                      enum:
+                        - userspace
+                        - kernel
+                    replicas:
+                      type: integer
+                      minimum: 1
+                      maximum: 16
+                    proxyClass:
+                      type: string
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      maxLength: 253
+                    proxyProtocol:
+                      type: integer
+                      minimum: 1
+                      maximum: 2
+                    http:
+                      description: What port 80 does.
+                      type: string
+                      enum:
+                        - serve
+                        - redirect
+                    funnel:
+                      type: boolean
+                    pool:
+                      type: object
+                      required:
+                        - kind
+                        - name
+                      properties:
+                        kind:
+                          type: string
+                          enum:
+                            - ClusterConfig
+                            - ProxyGroup
+                        name:
+                          type: string
+                          pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                        byDefault:
+                          type: boolean
+                    dnsLabel:
+                      description: The first label of the name in a ClusterConfig's domain.
+                      type: string
+                      pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                forward:
+                  description: Where connections go.
+                  type: object
+                  required:
+                    - families
+                    - ports
+                  properties:
+                    clusterIPs:
+                      type: array
+                      items:
+                        type: string
+                    dnsName:
+                      type: string
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      maxLength: 253
+                    families:
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - IPv4
+                          - IPv6
+                    ports:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - number
+                          - protocol
+                        properties:
+                          number:
+                            type: integer
+                            minimum: 1
+                            maximum: 65535
+                          protocol:
+                            type: string
+                            enum:
+                              - TCP
+                              - UDP
+                              - SCTP
+                          target:
+                            description: The backend port, where it differs.
+                            type: integer
+                            minimum: 1
+                            maximum: 65535
+                routes:
+                  description: Where HTTP requests go.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - mount
+                    properties:
+                      mount:
+                        type: string
+                        pattern: ^/
+                      backend:
+                        description: Scheme, host and port. Absent while the backend is missing.
+                        type: string
+                        pattern: ^(http|https\+insecure)://[][a-z0-9.:-]+$
+                problem:
+                  description: Why the source cannot be served as written.
+                  type: string
+                provisional:
+                  description: The options are defaults, since the source has never been valid.
+                  type: boolean
+                warnings:
+                  description: What is served differently from how it was written.
+                  type: array
+                  items:
+                    type: string
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  type: integer
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                      observedGeneration:
+                        type: integer
+                devices:
+                  description: Devices whose keys were checked against the control plane.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - replica
+                      - id
+                      - fingerprint
+                    properties:
+                      replica:
+                        type: integer
+                        minimum: 0
+                        maximum: 63
+                      id:
+                        type: string
+                      hostname:
+                        description: The MagicDNS name.
+                        type: string
+                      tailnetIPs:
+                        type: array
+                        items:
+                          type: string
+                      fingerprint:
+                        description: Digest of the public machine key, so that a reused id is not mistaken for this device.
+                        type: string
+                      checked:
+                        description: Digest of what was last compared with the control plane.
+                        type: string
+                      stateVersion:
+                        description: Version of the state Secret at that time. An older one is stale input.
+                        type: string
+                      gone:
+                        description: The control plane no longer lists it.
+                        type: boolean
+                keys:
+                  description: When each replica last got an auth key. Bounds the rate of new ones.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - replica
+                      - issuedAt
+                      - count
+                    properties:
+                      replica:
+                        type: integer
+                        minimum: 0
+                        maximum: 63
+                      id:
+                        description: The control plane's id for the key, never the key.
+                        type: string
+                      issuedAt:
+                        type: string
+                      count:
+                        description: Keys issued without a quiet period between them.
+                        type: integer
+                delivered:
+                  description: Digest of the configuration that the pods were last told to reload.
+                  type: string
+                unreadySince:
+                  description: Since when at least one pod has not been ready.
+                  type: string
+                https:
+                  description: Whether the tailnet issues certificates, once a proxy has said.
+                  type: boolean
+                addresses:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - ips
+                    properties:
+                      hostname:
+                        type: string
+                      ips:
+                        type: array
+                        items:
+                          type: string
+                webPorts:
+                  description: The HTTP and HTTPS ports being served.
+                  type: array
+                  items:
+                    type: integer
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: pooladdresses.tailnet-lb.dev
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+spec:
+  group: tailnet-lb.dev
+  scope: Cluster
+  names:
+    kind: PoolAddress
+    plural: pooladdresses
+    singular: pooladdress
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Pool
+          type: string
+          jsonPath: .spec.pool.name
+        - name: Namespace
+          type: string
+          jsonPath: .spec.member.namespace
+        - name: Member
+          type: string
+          jsonPath: .spec.member.name
+        - name: Hostname
+          type: string
+          jsonPath: .spec.hostname
+        - name: Ready
+          type: boolean
+          jsonPath: .spec.ready
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: One member's place in a pool. Named after the allocation, so that it cannot be given twice. tailnet-lb
+            writes it.
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - pool
+                - member
+              properties:
+                pool:
+                  type: object
+                  required:
+                    - kind
+                    - name
+                  properties:
+                    kind:
+                      type: string
+                      enum:
+                        - ClusterConfig
+                        - ProxyGroup
+                    name:
+                      type: string
+                member:
+                  type: object
+                  required:
+                    - namespace
+                    - name
+                  properties:
+                    namespace:
+                      type: string
+                    name:
+                      type: string
+                slot:
+                  description: The same offset in every node's slice of a ClusterConfig.
+                  type: object
+                  required:
+                    - firstSlice
+                    - offset
+                  properties:
+                    firstSlice:
+                      type: string
+                    offset:
+                      type: integer
+                      minimum: 0
+                service:
+                  description: The Tailscale Service of a ProxyGroup member.
+                  type: object
+                  required:
+                    - name
+                    - owner
+                  properties:
+                    name:
+                      type: string
+                      pattern: ^svc:[a-z0-9-]{1,63}$
+                    owner:
+                      description: This cluster's mark on it.
+                      type: string
+                    addresses:
+                      type: array
+                      items:
+                        type: string
+                    applied:
+                      description: Digest of what was last written to it.
+                      type: string
+                hostname:
+                  type: string
+                ips:
+                  description: Addresses that a node has confirmed.
+                  type: array
+                  items:
+                    type: string
+                webPorts:
+                  type: array
+                  items:
+                    type: integer
+                ready:
+                  type: boolean
+                reason:
+                  type: string
+                  enum:
+                    - ProxyPending
+                    - ProxyInvalid
+                    - ProxyFailed
+                message:
+                  description: What the member should know.
+                  type: string
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: proxyclasses.tailscale.com
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+spec:
+  group: tailscale.com
+  scope: Cluster
+  names:
+    kind: ProxyClass
+    plural: proxyclasses
+    singular: proxyclass
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Status
+          type: string
+          jsonPath: .status.conditions[?(@.type=="ProxyClassReady")].reason
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: Settings for the pods of the proxies that name it.
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                statefulSet:
+                  type: object
+                  properties:
+                    labels:
+                      type: object
+                      additionalProperties:
+                        type: string
+                    annotations:
+                      type: object
+                      additionalProperties:
+                        type: string
+                    pod:
+                      type: object
+                      properties:
+                        labels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        annotations:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        nodeName:
+                          type: string
+                        nodeSelector:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        priorityClassName:
+                          type: string
+                        affinity:
+                          type: object
+                          properties:
+                            nodeAffinity:
+                              type: object
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  type: object
+                                  required:
+                                    - nodeSelectorTerms
+                                  properties:
+                                    nodeSelectorTerms:
+                                      type: array
+                                      items:
+                                        type: object
+                                        properties:
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                  enum:
+                                                    - In
+                                                    - NotIn
+                                                    - Exists
+                                                    - DoesNotExist
+                                                    - Gt
+                                                    - Lt
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                          matchFields:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                  enum:
+                                                    - In
+                                                    - NotIn
+                                                    - Exists
+                                                    - DoesNotExist
+                                                    - Gt
+                                                    - Lt
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - weight
+                                      - preference
+                                    properties:
+                                      weight:
+                                        type: integer
+                                        minimum: 1
+                                        maximum: 100
+                                      preference:
+                                        type: object
+                                        properties:
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                  enum:
+                                                    - In
+                                                    - NotIn
+                                                    - Exists
+                                                    - DoesNotExist
+                                                    - Gt
+                                                    - Lt
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                          matchFields:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                  enum:
+                                                    - In
+                                                    - NotIn
+                                                    - Exists
+                                                    - DoesNotExist
+                                                    - Gt
+                                                    - Lt
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                            podAffinity:
+                              type: object
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - topologyKey
+                                    properties:
+                                      topologyKey:
+                                        type: string
+                                      labelSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                  enum:
+                                                    - In
+                                                    - NotIn
+                                                    - Exists
+                                                    - DoesNotExist
+                                                    - Gt
+                                                    - Lt
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaceSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                  enum:
+                                                    - In
+                                                    - NotIn
+                                                    - Exists
+                                                    - DoesNotExist
+                                                    - Gt
+                                                    - Lt
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaces:
+                                        type: array
+                                        items:
+                                          type: string
+                                      matchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                      mismatchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - weight
+                                      - podAffinityTerm
+                                    properties:
+                                      weight:
+                                        type: integer
+                                        minimum: 1
+                                        maximum: 100
+                                      podAffinityTerm:
+                                        type: object
+                                        required:
+                                          - topologyKey
+                                        properties:
+                                          topologyKey:
+                                            type: string
+                                          labelSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                      enum:
+                                                        - In
+                                                        - NotIn
+                                                        - Exists
+                                                        - DoesNotExist
+                                                        - Gt
+                                                        - Lt
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                          namespaceSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                      enum:
+                                                        - In
+                                                        - NotIn
+                                                        - Exists
+                                                        - DoesNotExist
+                                                        - Gt
+                                                        - Lt
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                          namespaces:
+                                            type: array
+                                            items:
+                                              type: string
+                                          matchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                                          mismatchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                            podAntiAffinity:
+                              type: object
+                              properties:
+                                requiredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - topologyKey
+                                    properties:
+                                      topologyKey:
+                                        type: string
+                                      labelSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                  enum:
+                                                    - In
+                                                    - NotIn
+                                                    - Exists
+                                                    - DoesNotExist
+                                                    - Gt
+                                                    - Lt
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaceSelector:
+                                        type: object
+                                        properties:
+                                          matchLabels:
+                                            type: object
+                                            additionalProperties:
+                                              type: string
+                                          matchExpressions:
+                                            type: array
+                                            items:
+                                              type: object
+                                              required:
+                                                - key
+                                                - operator
+                                              properties:
+                                                key:
+                                                  type: string
+                                                operator:
+                                                  type: string
+                                                  enum:
+                                                    - In
+                                                    - NotIn
+                                                    - Exists
+                                                    - DoesNotExist
+                                                    - Gt
+                                                    - Lt
+                                                values:
+                                                  type: array
+                                                  items:
+                                                    type: string
+                                      namespaces:
+                                        type: array
+                                        items:
+                                          type: string
+                                      matchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                      mismatchLabelKeys:
+                                        type: array
+                                        items:
+                                          type: string
+                                preferredDuringSchedulingIgnoredDuringExecution:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - weight
+                                      - podAffinityTerm
+                                    properties:
+                                      weight:
+                                        type: integer
+                                        minimum: 1
+                                        maximum: 100
+                                      podAffinityTerm:
+                                        type: object
+                                        required:
+                                          - topologyKey
+                                        properties:
+                                          topologyKey:
+                                            type: string
+                                          labelSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                      enum:
+                                                        - In
+                                                        - NotIn
+                                                        - Exists
+                                                        - DoesNotExist
+                                                        - Gt
+                                                        - Lt
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                          namespaceSelector:
+                                            type: object
+                                            properties:
+                                              matchLabels:
+                                                type: object
+                                                additionalProperties:
+                                                  type: string
+                                              matchExpressions:
+                                                type: array
+                                                items:
+                                                  type: object
+                                                  required:
+                                                    - key
+                                                    - operator
+                                                  properties:
+                                                    key:
+                                                      type: string
+                                                    operator:
+                                                      type: string
+                                                      enum:
+                                                        - In
+                                                        - NotIn
+                                                        - Exists
+                                                        - DoesNotExist
+                                                        - Gt
+                                                        - Lt
+                                                    values:
+                                                      type: array
+                                                      items:
+                                                        type: string
+                                          namespaces:
+                                            type: array
+                                            items:
+                                              type: string
+                                          matchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                                          mismatchLabelKeys:
+                                            type: array
+                                            items:
+                                              type: string
+                        tolerations:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              key:
+                                type: string
+                              operator:
+                                type: string
+                                enum:
+                                  - ""
+                                  - Exists
+                                  - Equal
+                                  - Gt
+                                  - Lt
+                              value:
+                                type: string
+                              effect:
+                                type: string
+                                enum:
+                                  - ""
+                                  - NoSchedule
+                                  - PreferNoSchedule
+                                  - NoExecute
+                              tolerationSeconds:
+                                type: integer
+                        topologySpreadConstraints:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - maxSkew
+                              - topologyKey
+                              - whenUnsatisfiable
+                            properties:
+                              maxSkew:
+                                type: integer
+                                minimum: 1
+                              topologyKey:
+                                type: string
+                              whenUnsatisfiable:
+                                type: string
+                                enum:
+                                  - DoNotSchedule
+                                  - ScheduleAnyway
+                              labelSelector:
+                                type: object
+                                properties:
+                                  matchLabels:
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                                  matchExpressions:
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                        - key
+                                        - operator
+                                      properties:
+                                        key:
+                                          type: string
+                                        operator:
+                                          type: string
+                                          enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                            - Gt
+                                            - Lt
+                                        values:
+                                          type: array
+                                          items:
+                                            type: string
+                              matchLabelKeys:
+                                type: array
+                                items:
+                                  type: string
+                              minDomains:
+                                type: integer
+                              nodeAffinityPolicy:
+                                type: string
+                              nodeTaintsPolicy:
+                                type: string
+                        securityContext:
+                          type: object
+                          properties:
+                            runAsUser:
+                              type: integer
+                            runAsGroup:
+                              type: integer
+                            runAsNonRoot:
+                              type: boolean
+                            seccompProfile:
+                              type: object
+                              required:
+                                - type
+                              properties:
+                                type:
+                                  type: string
+                                  enum:
+                                    - RuntimeDefault
+                                    - Localhost
+                                    - Unconfined
+                                localhostProfile:
+                                  type: string
+                            appArmorProfile:
+                              type: object
+                              required:
+                                - type
+                              properties:
+                                type:
+                                  type: string
+                                  enum:
+                                    - RuntimeDefault
+                                    - Localhost
+                                    - Unconfined
+                                localhostProfile:
+                                  type: string
+                            seLinuxOptions:
+                              type: object
+                              properties:
+                                level:
+                                  type: string
+                                role:
+                                  type: string
+                                type:
+                                  type: string
+                                user:
+                                  type: string
+                            windowsOptions:
+                              type: object
+                              properties:
+                                gmsaCredentialSpec:
+                                  type: string
+                                gmsaCredentialSpecName:
+                                  type: string
+                                hostProcess:
+                                  type: boolean
+                                runAsUserName:
+                                  type: string
+                            fsGroup:
+                              type: integer
+                            fsGroupChangePolicy:
+                              type: string
+                            seLinuxChangePolicy:
+                              type: string
+                            supplementalGroups:
+                              type: array
+                              items:
+                                type: integer
+                            supplementalGroupsPolicy:
+                              type: string
+                            sysctls:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - name
+                                  - value
+                                properties:
+                                  name:
+                                    type: string
+                                  value:
+                                    type: string
+                        imagePullSecrets:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                        dnsPolicy:
+                          type: string
+                          enum:
+                            - ClusterFirstWithHostNet
+                            - ClusterFirst
+                            - Default
+                            - None
+                        dnsConfig:
+                          type: object
+                          properties:
+                            nameservers:
+                              type: array
+                              items:
+                                type: string
+                            searches:
+                              type: array
+                              items:
+                                type: string
+                            options:
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  name:
+                                    type: string
+                                  value:
+                                    type: string
+                        tailscaleContainer:
+                          type: object
+                          properties:
+                            image:
+                              type: string
+                            imagePullPolicy:
+                              type: string
+                              enum:
+                                - Always
+                                - Never
+                                - IfNotPresent
+                            env:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - name
+                                properties:
+                                  name:
+                                    type: string
+                                    pattern: ^[-._a-zA-Z][-._a-zA-Z0-9]*$
+                                  value:
+                                    type: string
+                            resources:
+                              type: object
+                              properties:
+                                requests:
+                                  type: object
+                                  additionalProperties:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                limits:
+                                  type: object
+                                  additionalProperties:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                claims:
+                                  description: Accepted, with no effect.
+                                  type: array
+                                  items:
+                                    type: object
+                                    properties:
+                                      name:
+                                        type: string
+                                      request:
+                                        type: string
+                            securityContext:
+                              type: object
+                              properties:
+                                runAsUser:
+                                  type: integer
+                                runAsGroup:
+                                  type: integer
+                                runAsNonRoot:
+                                  type: boolean
+                                seccompProfile:
+                                  type: object
+                                  required:
+                                    - type
+                                  properties:
+                                    type:
+                                      type: string
+                                      enum:
+                                        - RuntimeDefault
+                                        - Localhost
+                                        - Unconfined
+                                    localhostProfile:
+                                      type: string
+                                appArmorProfile:
+                                  type: object
+                                  required:
+                                    - type
+                                  properties:
+                                    type:
+                                      type: string
+                                      enum:
+                                        - RuntimeDefault
+                                        - Localhost
+                                        - Unconfined
+                                    localhostProfile:
+                                      type: string
+                                seLinuxOptions:
+                                  type: object
+                                  properties:
+                                    level:
+                                      type: string
+                                    role:
+                                      type: string
+                                    type:
+                                      type: string
+                                    user:
+                                      type: string
+                                windowsOptions:
+                                  type: object
+                                  properties:
+                                    gmsaCredentialSpec:
+                                      type: string
+                                    gmsaCredentialSpecName:
+                                      type: string
+                                    hostProcess:
+                                      type: boolean
+                                    runAsUserName:
+                                      type: string
+                                privileged:
+                                  type: boolean
+                                allowPrivilegeEscalation:
+                                  type: boolean
+                                readOnlyRootFilesystem:
+                                  type: boolean
+                                procMount:
+                                  type: string
+                                capabilities:
+                                  type: object
+                                  properties:
+                                    add:
+                                      type: array
+                                      items:
+                                        type: string
+                                    drop:
+                                      type: array
+                                      items:
+                                        type: string
+                            debug:
+                              type: object
+                              properties:
+                                enable:
+                                  type: boolean
+                        tailscaleInitContainer:
+                          type: object
+                          properties:
+                            image:
+                              type: string
+                            imagePullPolicy:
+                              type: string
+                              enum:
+                                - Always
+                                - Never
+                                - IfNotPresent
+                            env:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - name
+                                properties:
+                                  name:
+                                    type: string
+                                    pattern: ^[-._a-zA-Z][-._a-zA-Z0-9]*$
+                                  value:
+                                    type: string
+                            resources:
+                              type: object
+                              properties:
+                                requests:
+                                  type: object
+                                  additionalProperties:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                limits:
+                                  type: object
+                                  additionalProperties:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                claims:
+                                  description: Accepted, with no effect.
+                                  type: array
+                                  items:
+                                    type: object
+                                    properties:
+                                      name:
+                                        type: string
+                                      request:
+                                        type: string
+                            securityContext:
+                              type: object
+                              properties:
+                                runAsUser:
+                                  type: integer
+                                runAsGroup:
+                                  type: integer
+                                runAsNonRoot:
+                                  type: boolean
+                                seccompProfile:
+                                  type: object
+                                  required:
+                                    - type
+                                  properties:
+                                    type:
+                                      type: string
+                                      enum:
+                                        - RuntimeDefault
+                                        - Localhost
+                                        - Unconfined
+                                    localhostProfile:
+                                      type: string
+                                appArmorProfile:
+                                  type: object
+                                  required:
+                                    - type
+                                  properties:
+                                    type:
+                                      type: string
+                                      enum:
+                                        - RuntimeDefault
+                                        - Localhost
+                                        - Unconfined
+                                    localhostProfile:
+                                      type: string
+                                seLinuxOptions:
+                                  type: object
+                                  properties:
+                                    level:
+                                      type: string
+                                    role:
+                                      type: string
+                                    type:
+                                      type: string
+                                    user:
+                                      type: string
+                                windowsOptions:
+                                  type: object
+                                  properties:
+                                    gmsaCredentialSpec:
+                                      type: string
+                                    gmsaCredentialSpecName:
+                                      type: string
+                                    hostProcess:
+                                      type: boolean
+                                    runAsUserName:
+                                      type: string
+                                privileged:
+                                  type: boolean
+                                allowPrivilegeEscalation:
+                                  type: boolean
+                                readOnlyRootFilesystem:
+                                  type: boolean
+                                procMount:
+                                  type: string
+                                capabilities:
+                                  type: object
+                                  properties:
+                                    add:
+                                      type: array
+                                      items:
+                                        type: string
+                                    drop:
+                                      type: array
+                                      items:
+                                        type: string
+                            debug:
+                              type: object
+                              properties:
+                                enable:
+                                  type: boolean
+                metrics:
+                  type: object
+                  required:
+                    - enable
+                  properties:
+                    enable:
+                      type: boolean
+                    serviceMonitor:
+                      type: object
+                      required:
+                        - enable
+                      properties:
+                        enable:
+                          type: boolean
+                        labels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                tailscale:
+                  type: object
+                  properties:
+                    acceptRoutes:
+                      type: boolean
+                useLetsEncryptStagingEnvironment:
+                  type: boolean
+                staticEndpoints:
+                  description: Accepted, with no effect.
+                  type: object
+                  properties:
+                    nodePort:
+                      type: object
+                      properties:
+                        ports:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              port:
+                                type: integer
+                              endPort:
+                                type: integer
+                        selector:
+                          type: object
+                          additionalProperties:
+                            type: string
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  type: integer
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                      observedGeneration:
+                        type: integer
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: proxygroups.tailscale.com
+  labels:
+    app.kubernetes.io/name: tailnet-lb
+spec:
+  group: tailscale.com
+  scope: Cluster
+  names:
+    kind: ProxyGroup
+    plural: proxygroups
+    singular: proxygroup
+    shortNames:
+      - pg
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Type
+          type: string
+          jsonPath: .spec.type
+        - name: Status
+          type: string
+          jsonPath: .status.conditions[?(@.type=="ProxyGroupReady")].reason
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: Replicas that host a Tailscale Service for each member.
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - type
+              properties:
+                type:
+                  description: Only ingress is supported.
+                  type: string
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: the type cannot change; create another ProxyGroup
+                replicas:
+                  description: Defaults to 2.
+                  type: integer
+                  minimum: 0
+                  maximum: 16
+                tags:
+                  type: array
+                  items:
+                    type: string
+                    pattern: ^tag:[a-zA-Z][a-zA-Z0-9-]*$
+                    maxLength: 100
+                  maxItems: 50
+                hostnamePrefix:
+                  type: string
+                  pattern: ^[a-z0-9][a-z0-9-]{0,61}$
+                proxyClass:
+                  type: string
+                tailnet:
+                  description: Not supported.
+                  type: string
+                kubeAPIServer:
+                  description: Not supported.
+                  type: object
+                  properties:
+                    mode:
+                      type: string
+                    hostname:
+                      type: string
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  type: integer
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                      observedGeneration:
+                        type: integer
+                devices:
+                  description: Devices whose keys were checked against the control plane.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - replica
+                      - id
+                      - fingerprint
+                    properties:
+                      replica:
+                        type: integer
+                        minimum: 0
+                        maximum: 63
+                      id:
+                        type: string
+                      hostname:
+                        description: The MagicDNS name.
+                        type: string
+                      tailnetIPs:
+                        type: array
+                        items:
+                          type: string
+                      fingerprint:
+                        description: Digest of the public machine key, so that a reused id is not mistaken for this device.
+                        type: string
+                      checked:
+                        description: Digest of what was last compared with the control plane.
+                        type: string
+                      stateVersion:
+                        description: Version of the state Secret at that time. An older one is stale input.
+                        type: string
+                      gone:
+                        description: The control plane no longer lists it.
+                        type: boolean
+                keys:
+                  description: When each replica last got an auth key. Bounds the rate of new ones.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - replica
+                      - issuedAt
+                      - count
+                    properties:
+                      replica:
+                        type: integer
+                        minimum: 0
+                        maximum: 63
+                      id:
+                        description: The control plane's id for the key, never the key.
+                        type: string
+                      issuedAt:
+                        type: string
+                      count:
+                        description: Keys issued without a quiet period between them.
+                        type: integer
+                delivered:
+                  description: Digest of the configuration that the pods were last told to reload.
+                  type: string
+                unreadySince:
+                  description: Since when at least one pod has not been ready.
+                  type: string
+                https:
+                  description: Whether the tailnet issues certificates, once a proxy has said.
+                  type: boolean
+          x-kubernetes-validations:
+            - rule: self.metadata.name.matches('^[a-z0-9]([-a-z0-9]{0,48}[a-z0-9])?$')
+              message: the name must be at most 50 lower-case letters, digits and dashes, since devices are named after it

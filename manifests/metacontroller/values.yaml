@@ -1,0 +1,73 @@
+# Values for Metacontroller's own chart, version 4.17.2. They give the same result as the overlay in this folder.
+nameOverride: metacontroller
+fullnameOverride: metacontroller
+image:
+  tag: v4.17.2
+commandArgs:
+  - --workers=50
+  - --client-go-qps=500
+  - --client-go-burst=1000
+  - --discovery-interval=10s
+  # Level 5 and --zap-devel print the contents of Secrets.
+  - --zap-log-level=info
+clusterRole:
+  rules:
+    - apiGroups: [metacontroller.k8s.io]
+      resources: [compositecontrollers, decoratorcontrollers, controllerrevisions]
+      verbs: [list, watch]
+    - apiGroups: [apiextensions.k8s.io]
+      resources: [customresourcedefinitions]
+      verbs: [list, watch]
+    - apiGroups: ['']
+      resources: [namespaces]
+      verbs: [list, watch]
+    - apiGroups: ['']
+      resources: [events]
+      verbs: [create, patch]
+    - apiGroups: ['']
+      resources: [services/status, services/finalizers]
+      verbs: [update]
+    - apiGroups: [networking.k8s.io]
+      resources: [ingresses]
+      verbs: [get, list, watch, update]
+    - apiGroups: [networking.k8s.io]
+      resources: [ingresses/status, ingresses/finalizers]
+      verbs: [update]
+    - apiGroups: [tailnet-lb.dev]
+      resources: [exposures/status, exposures/finalizers]
+      verbs: [update]
+    - apiGroups: [tailscale.com]
+      resources: [clusterconfigs, proxygroups]
+      verbs: [get, list, watch, update]
+    - apiGroups: [tailscale.com]
+      resources: [proxyclasses]
+      verbs: [get, list, watch]
+    - apiGroups: [tailscale.com]
+      resources:
+        - clusterconfigs/status
+        - clusterconfigs/finalizers
+        - proxygroups/status
+        - proxygroups/finalizers
+        - proxyclasses/status
+      verbs: [update]
+    - apiGroups: ['']
+      resources: [secrets]
+      verbs: [get, list, watch, create, update, patch, delete]
+    - apiGroups: ['']
+      resources: [configmaps, serviceaccounts, services]
+      verbs: [get, list, watch, create, update, delete]
+    - apiGroups: [apps]
+      resources: [statefulsets]
+      verbs: [get, list, watch, create, update, delete]
+    - apiGroups: [policy]
+      resources: [poddisruptionbudgets]
+      verbs: [get, list, watch, create, update, delete]
+    - apiGroups: [rbac.authorization.k8s.io]
+      resources: [roles, rolebindings]
+      verbs: [get, list, watch, create, update, delete]
+    - apiGroups: [monitoring.coreos.com]
+      resources: [servicemonitors]
+      verbs: [get, list, watch, create, update, delete]
+    - apiGroups: [tailnet-lb.dev]
+      resources: [exposures, pooladdresses]
+      verbs: [get, list, watch, create, update, delete]

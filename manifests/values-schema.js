@@ -1,0 +1,111 @@
+// Prints the chart's values.schema.json. The part about settings comes from schemas/settings.json.
+import { readFileSync } from 'node:fs';
+import prettier from 'prettier';
+
+const settings = JSON.parse(readFileSync(new URL('../schemas/settings.json', import.meta.url), 'utf8')).properties;
+
+/** These must agree with other objects in the chart, so they follow other values or are fixed. */
+const SET_BY_CHART = [
+  'OPERATOR_NAMESPACE',
+  'CLIENT_ID',
+  'AUTH_KEY_SECRET',
+  'AUTH_KEY_SECRET_KEY',
+  'TLS_CERT_FILE',
+  'TLS_KEY_FILE',
+  'CLUSTER_ACCESS',
+  'HOOK_DEPLOYMENT',
+  'HOOK_TOKEN_SECRET',
+  'HOOK_TOKEN_FILE',
+];
+
+function settingSchema(name) {
+  const { 'x-accepts': accepts = '', ...schema } = settings[name];
+  if (schema.type === 'array' && !accepts.includes('- for none')) schema.minItems = 1;
+  // Port 0 means any free port, which no Service can target.
+  if (name === 'PORT') schema.minimum = 1;
+  // `--set` reads a user id as a number.
+  if (name === 'HEADSCALE_USER') schema.type = ['string', 'integer'];
+  return schema;
+}
+
+const closed = (properties, required = Object.keys(properties)) => ({
+  type: 'object',
+  additionalProperties: false,
+  required,
+  properties,
+});
+const matching = (pattern) => ({ type: 'string', pattern });
+const text = { type: 'string' };
+const flag = { type: 'boolean' };
+const object = { type: 'object' };
+const objects = { type: 'array', items: object };
+const named = { type: 'array', items: { ...object, required: ['name'] } };
+const textMap = { type: 'object', additionalProperties: text };
+const secretName = matching(settings.AUTH_KEY_SECRET.pattern);
+const secretKey = matching('^[-._a-zA-Z0-9]+$');
+const credential = closed({ secretName, key: secretKey, value: text });
+const peers = { type: 'array', items: { ...object, minProperties: 1 } };
+
+const required = {
+  namespace: closed({ name: matching(settings.OPERATOR_NAMESPACE.pattern), create: flag }),
+  image: closed({
+    repository: matching('^[a-zA-Z0-9][a-zA-Z0-9._-]*((:[0-9]+)?(/[a-z0-9._-]+)+)?$'),
+    tag: { ...matching('^([a-zA-Z0-9_][a-zA-Z0-9._-]*)?$'), maxLength: 128 },
+    digest: matching('^(sha256:[0-9a-f]{64})?$'),
+    pullPolicy: { enum: ['Always', 'IfNotPresent', 'Never'] },
+  }),
+  settings: closed(
+    Object.fromEntries(
+      Object.keys(settings)
+        .filter((name) => !SET_BY_CHART.includes(name))
+        .map((name) => [name, settingSchema(name)]),
+    ),
+    [],
+  ),
+  credentials: closed({
+    oauth: closed({
+      secretName,
+      clientIdKey: secretKey,
+      clientSecretKey: secretKey,
+      clientId: text,
+      clientSecret: text,
+    }),
+    headscale: credential,
+    authKey: credential,
+    workloadIdentity: closed({ clientId: text, audience: text }),
+  }),
+  ingress: closed({ enabled: flag }),
+  pools: closed({ enabled: flag }),
+  tls: closed({ enabled: flag, secretName, caKey: secretKey }),
+  // A NetworkPolicy rule with no peers admits everyone.
+  networkPolicy: closed({ enabled: flag, metacontroller: { ...peers, minItems: 1 }, scrapers: peers }),
+  serviceMonitor: closed({ enabled: flag, interval: matching('^([0-9]+(ms|s|m|h))+$'), labels: textMap }),
+  replicas: { type: 'integer', minimum: 1, maximum: 100 },
+  podSecurityContext: object,
+  securityContext: object,
+};
+
+const optional = {
+  imagePullSecrets: named,
+  resources: closed({ requests: object, limits: object, claims: named }, []),
+  nodeSelector: textMap,
+  tolerations: objects,
+  affinity: object,
+  topologySpreadConstraints: objects,
+  priorityClassName: text,
+  podLabels: textMap,
+  podAnnotations: textMap,
+  extraEnv: named,
+  extraVolumes: named,
+  extraVolumeMounts: named,
+  // Helm adds this when the chart is a dependency.
+  global: object,
+};
+
+const schema = {
+  $schema: 'http://json-schema.org/draft-07/schema#',
+  $comment: 'Generated from manifests/values-schema.js by `npm run generate`. Do not edit.',
+  ...closed({ ...required, ...optional }, Object.keys(required)),
+};
+const style = await prettier.resolveConfig(import.meta.filename);
+process.stdout.write(await prettier.format(JSON.stringify(schema), { ...style, parser: 'json' }));
