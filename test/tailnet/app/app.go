@@ -14,7 +14,10 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/miekg/dns"
 	"github.com/pires/go-proxyproto"
+	"golang.org/x/net/ipv4"
+	"golang.org/x/net/ipv6"
 
 	"tailnet-lb/test/tailnet/internal/ca"
 	"tailnet-lb/test/tailnet/internal/jsonhttp"
@@ -89,20 +92,26 @@ func (a *app) listenHTTP(wrap func(net.Listener) net.Listener) func(string) erro
 	}
 }
 
+// listenUDP replies from the address that was dialled, as NAT requires on a host that has several.
 func (a *app) listenUDP(address string) error {
-	conn, err := net.ListenPacket("udp", address)
+	listener, err := net.ListenPacket("udp", address)
 	if err != nil {
 		return err
+	}
+	conn := listener.(*net.UDPConn)
+	err4 := ipv4.NewPacketConn(conn).SetControlMessage(ipv4.FlagDst, true)
+	if err6 := ipv6.NewPacketConn(conn).SetControlMessage(ipv6.FlagDst, true); err4 != nil && err6 != nil {
+		return errors.Join(err4, err6)
 	}
 	go func() {
 		packet := make([]byte, 1<<16)
 		for {
-			size, from, err := conn.ReadFrom(packet)
+			size, session, err := dns.ReadFromSessionUDP(conn, packet)
 			if err != nil {
 				a.failed <- err
 				return
 			}
-			conn.WriteTo(fmt.Appendf(nil, "%s:%s", a.name, packet[:size]), from)
+			dns.WriteToSessionUDP(conn, fmt.Appendf(nil, "%s:%s", a.name, packet[:size]), session)
 		}
 	}()
 	return nil
