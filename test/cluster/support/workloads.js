@@ -69,3 +69,23 @@ export async function startPod(namespace, name, container = { command: ['sleep',
 /** Runs a command, given as a list, in a pod and returns its output. */
 export const execIn = (namespace, pod, command, options) =>
   kubectl(['exec', '--namespace', namespace, pod, '--', ...command], options);
+
+export const APP_PORTS = { http: 8080, https: 8443, udp: 5353, proxy: 8090 };
+
+/** A Service for the app of the same name, on port 80 unless `spec` says otherwise. Not yet applied. */
+export const serviceFor = (namespace, name, { spec, ...metadata } = {}) => ({
+  ...ref('Service'),
+  metadata: { name, namespace, ...metadata },
+  spec: { selector: { app: name }, ports: [{ name: 'http', port: 80, targetPort: APP_PORTS.http }], ...spec },
+});
+
+/**
+ * Runs `tailnet app` on APP_PORTS behind a Service, and returns both. `service` holds that Service's `annotations`,
+ * `labels` and `spec`. One pod can back many Services: apply `serviceFor(namespace, other, { spec: { selector } })`.
+ */
+export async function startApp(namespace, name, service) {
+  const args = ['app', `--name=${name}`, ...Object.entries(APP_PORTS).map(([flag, port]) => `--${flag}=${port}`)];
+  const readinessProbe = { httpGet: { port: APP_PORTS.http }, periodSeconds: 1, timeoutSeconds: 10 };
+  const pod = await startPod(namespace, name, { args, readinessProbe });
+  return { pod, service: await kube.apply(serviceFor(namespace, name, service)) };
+}
