@@ -1,0 +1,67 @@
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: tailnet-lb
+spec:
+  groups:
+    - name: tailnet-lb
+      rules:
+        - alert: TailnetLBDown
+          expr: absent(tailnet_lb_credentials)
+          for: 10m
+          labels: { severity: critical }
+          annotations:
+            summary: No hook replica is being scraped.
+            description: Proxies keep running, but changes are not applied. Check the pods and the NetworkPolicy.
+        - alert: TailnetLBNoCredentials
+          expr: max(tailnet_lb_credentials{kind="none"}) == 1
+          for: 15m
+          labels: { severity: warning }
+          annotations:
+            summary: The hooks have no credentials.
+            description: New proxies cannot log in. Create operator-oauth, headscale-api-key or tailscale-token.
+        - alert: TailnetLBHookErrors
+          expr: >-
+            sum by (hook) (rate(tailnet_lb_hook_calls_total{code!="200"}[10m]))
+            / sum by (hook) (rate(tailnet_lb_hook_calls_total[10m])) > 0.05
+          for: 15m
+          labels: { severity: warning }
+          annotations:
+            summary: '{{ $value | humanizePercentage }} of calls to {{ $labels.hook }} fail.'
+            description: Look for SyncError Events, and run `tailnet-lb doctor`.
+        - alert: TailnetLBHooksSlow
+          expr: histogram_quantile(0.99, sum by (le, hook) (rate(tailnet_lb_hook_duration_seconds_bucket[10m]))) > 5
+          for: 15m
+          labels: { severity: warning }
+          annotations:
+            summary: Calls to {{ $labels.hook }} take more than 5 s.
+            description: Metacontroller gives up after 20 s. Check the control plane's latency and the hooks' CPU.
+        - alert: TailnetLBControlPlaneRefuses
+          expr: sum by (operation) (rate(tailnet_lb_control_plane_calls_total{outcome="refused"}[10m])) > 0
+          for: 15m
+          labels: { severity: warning }
+          annotations:
+            summary: The control plane refuses {{ $labels.operation }}.
+            description: Credentials have expired, or lack a scope or a tag. The Exposure's condition has the message.
+        - alert: TailnetLBControlPlaneUnavailable
+          expr: >-
+            sum(rate(tailnet_lb_control_plane_calls_total{outcome=~"throttled|unavailable"}[5m]))
+            / sum(rate(tailnet_lb_control_plane_calls_total[5m])) > 0.5
+          for: 10m
+          labels: { severity: warning }
+          annotations:
+            summary: Most control-plane calls are throttled or unanswered.
+            description: New proxies wait, and deletions leave devices behind after DEVICE_DELETE_DEADLINE_SECONDS.
+        - alert: TailnetLBDevicesAbandoned
+          expr: sum(increase(tailnet_lb_devices_abandoned_total[1h])) > 0
+          labels: { severity: warning }
+          annotations:
+            summary: Devices were left in the tailnet.
+            description: The ConfigMap tailnet-lb-abandoned-devices lists them. Run `tailnet-lb sweep`.
+        - alert: TailnetLBKeyChurn
+          expr: sum(increase(tailnet_lb_keys_minted_total[30m])) > 10
+          for: 2h
+          labels: { severity: warning }
+          annotations:
+            summary: Auth keys have been minted steadily for two hours.
+            description: A proxy may be failing to log in. Run `tailnet-lb doctor`.
