@@ -1,5 +1,6 @@
 // The running cluster: its API, its programs and its processes.
 import { execFile } from 'node:child_process';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { ApiClient } from './api-client.js';
@@ -74,10 +75,11 @@ export async function startApiServer() {
   await eventually('the API server is ready', () => kube.request('GET', '/readyz'), 120);
 }
 
-/** Applies a YAML file of CRDs and waits until they are served. */
+/** Applies CRDs, from a YAML file or a folder with a kustomization, and waits until they are served. */
 export async function installCrds(path) {
-  await kubectl(['apply', '--server-side', '--force-conflicts', '--filename', path]);
+  const input = statSync(path).isDirectory() ? await kubectl(['kustomize', path]) : readFileSync(path);
+  await kubectl(['apply', '--server-side', '--force-conflicts', '--filename=-'], { input });
   await eventually(`the CRDs in ${path} are served`, () =>
-    kubectl(['wait', '--for=condition=Established', '--filename', path]),
+    kubectl(['wait', '--for=condition=Established', '--filename=-'], { input }),
   );
 }
