@@ -74,21 +74,31 @@ strip_finalizers() {
 }
 
 # Runs while the Exposures still say which addresses are ours. Other controllers' entries stay.
-clear_sources() {
-  local sources namespace kind name addresses written
+clear_addresses() {
+  local sources namespace kind name addresses
   sources=$(each "${PARENTS[0]}" \
     '{.metadata.namespace} {.spec.source.kind} {.spec.source.name} {.status.addresses[*].hostname} {.status.addresses[*].ips[*]}')
   while read -r namespace kind name addresses; do
     [[ $kind == Service || $kind == Ingress ]] || continue
     remove_items "$namespace" "$kind/$name" .status.loadBalancer.ingress '{.ip} {.hostname}' "$addresses"
-    [[ $kind == Service ]] || continue
-    remove_items "$namespace" "$kind/$name" .status.conditions '{.type}' TailscaleProxyReady
-    written=$(kubectl get --ignore-not-found --namespace "$namespace" "$kind/$name" \
-      --output 'jsonpath={.metadata.annotations.tailnet-lb\.dev/external-ips}')
-    [[ -n $written ]] || continue
-    remove_items "$namespace" "$kind/$name" .spec.externalIPs '{@}' "${written//,/ }"
-    kubectl annotate --namespace "$namespace" "$kind/$name" tailnet-lb.dev/external-ips-
   done <<<"$sources"
+}
+
+# A Service that was refused has our condition and may have no Exposure.
+clear_services() {
+  local services namespace name condition external_ips
+  services=$(kubectl get services --all-namespaces --output "jsonpath={range .items[*]}{.metadata.namespace}|{.metadata.name}|\
+{.status.conditions[?(@.type=='TailscaleProxyReady')].type}{'\n'}{end}")
+  while IFS='|' read -r namespace name condition; do
+    [[ -n $condition ]] || continue
+    external_ips=$(kubectl get --ignore-not-found --namespace "$namespace" "service/$name" \
+      --output 'jsonpath={.metadata.annotations.tailnet-lb\.dev/external-ips}')
+    if [[ -n $external_ips ]]; then
+      remove_items "$namespace" "service/$name" .spec.externalIPs '{@}' "${external_ips//,/ }"
+      kubectl annotate --namespace "$namespace" "service/$name" tailnet-lb.dev/external-ips-
+    fi
+    remove_items "$namespace" "service/$name" .status.conditions '{.type}' "$condition"
+  done <<<"$services"
 }
 
 # Without its controller and the hooks, an object would vanish and leave its devices in the tailnet.
@@ -121,7 +131,8 @@ remove_devices() {
   local kind abandoned
   require_controllers
   stop_controllers decoratorcontrollers
-  clear_sources
+  clear_addresses
+  clear_services
   for kind in "${PARENTS[@]}"; do delete_and_wait "$kind"; done
   abandoned=$(kubectl get configmaps --all-namespaces --field-selector metadata.name=tailnet-lb-abandoned-devices \
     --selector app.kubernetes.io/name=tailnet-lb --output 'jsonpath={.items[*].data}')

@@ -1,0 +1,256 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import t from 'tap';
+import { parse, parseAllDocuments } from 'yaml';
+
+const root = join(import.meta.dirname, '../..');
+const cachedTools = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'tailnet-lb/conda/bin');
+const env = { ...process.env, PATH: process.env.PATH + delimiter + cachedTools, KUBECONFIG: '/dev/null', IMG: '' };
+
+const read = (path) => readFileSync(join(root, path), 'utf8');
+const run = (program, args, input) =>
+  execFileSync(program, args, { cwd: root, env, input, encoding: 'utf8', stdio: 'pipe', timeout: 60_000 });
+
+function needs(...tools) {
+  const missing = tools.filter((tool) => spawnSync(tool, ['--help'], { env }).error);
+  return missing.length > 0 ? { skip: `NOT CHECKED: install ${missing.join(' and ')} to run this test` } : {};
+}
+
+/** Objects by `Kind/name`. */
+function index(yaml) {
+  const objects = parseAllDocuments(yaml).map((document) => document.toJS());
+  return Object.fromEntries(objects.filter(Boolean).map((it) => [`${it.kind}/${it.metadata.name}`, it]));
+}
+
+function chart(values = {}, flags = ['--no-hooks']) {
+  const args = ['template', 'tailnet-lb', 'manifests/chart', '--kube-version=1.30.0', '--values=-', ...flags];
+  return index(run('helm', args, JSON.stringify(values)));
+}
+
+const podOf = (objects) => objects['Deployment/tailnet-lb'].spec.template.spec;
+const envOf = (objects) => Object.fromEntries(podOf(objects).containers[0].env.map((it) => [it.name, it.value]));
+const controllersOf = (objects) => Object.values(objects).filter(({ kind }) => kind.endsWith('Controller'));
+const childrenOf = ({ spec }) => spec.childResources ?? spec.attachments ?? [];
+const webhooksOf = (objects) => controllersOf(objects).flatMap(({ spec }) => Object.values(spec.hooks));
+const onlyIn = (these, those) =>
+  Object.keys(these)
+    .filter((key) => !those[key])
+    .sort();
+
+const base = index(read('manifests/base/tailnet-lb.yaml'));
+const settings = JSON.parse(read('schemas/settings.json')).properties;
+
+t.test('generated files are up to date', needs('helm'), async (t) => {
+  const { status, stderr } = spawnSync('manifests/generate.sh', ['--check'], { cwd: root, env, encoding: 'utf8' });
+  t.equal(status, 0, stderr || 'nothing is stale');
+});
+
+t.test('kustomize, make and Helm give the same objects', needs('helm', 'kubectl', 'make'), async (t) => {
+  const helm = (values) => chart(values, ['--no-hooks', '--include-crds']);
+  const make = (...args) => index(run('make', ['--silent', 'template', ...args]));
+  const expected = helm();
+  t.strictSame(index(run('kubectl', ['kustomize', 'manifests'])), expected);
+  t.strictSame(make(), expected);
+  const image = { repository: 'localhost:5000/a/b', tag: '1.0', digest: `sha256:${'a'.repeat(64)}` };
+  t.strictSame(make(`IMG=${image.repository}:1.0@${image.digest}`), helm({ image }));
+  t.throws(() => make('IMG=two words'), /must be an image reference/);
+});
+
+t.test('the overlay in the manual equals the same values in the chart', needs('helm', 'kubectl'), async (t) => {
+  const directory = t.testdir();
+  cpSync(join(root, 'manifests'), join(directory, 'manifests'), { recursive: true });
+  mkdirSync(join(directory, 'mine'));
+  writeFileSync(
+    join(directory, 'mine/kustomization.yaml'),
+    /```yaml\n(resources:.*?)```/s.exec(read('docs/install.md'))[1],
+  );
+  const overlay = index(run('kubectl', ['kustomize', join(directory, 'mine')]));
+  const values = {
+    image: { repository: 'registry.example.com/tailnet-lb', tag: '0.1.0' },
+    settings: {
+      OPERATOR_LOGIN_SERVER: 'https://headscale.example.com',
+      PROXY_TAGS: ['tag:k8s', 'tag:prod'],
+      PUBLISH_EXTERNAL_IPS: true,
+    },
+  };
+  podOf(overlay).containers[0].env.sort((a, b) => (a.name < b.name ? -1 : 1));
+  t.strictSame(overlay, chart(values, ['--no-hooks', '--include-crds']));
+});
+
+t.test('every setting can be set', needs('helm'), async (t) => {
+  const texts = {
+    OPERATOR_LOGIN_SERVER: 'https://control.example',
+    PROXY_INSTALL_TAG: 'tag:a',
+    PROXY_TAGS: ['tag:a', 'tag:b'],
+    TAILNET_RANGES: ['10.0.0.0/8'],
+    ALLOWED_TAGS: ['a=tag:a'],
+  };
+  const sample = (name, { type, enum: choices, maximum }) =>
+    texts[name] ?? choices?.at(-1) ?? { boolean: true, integer: maximum, array: ['a', 'b-*'], string: 'other' }[type];
+  const direct = Object.keys(JSON.parse(read('manifests/chart/values.schema.json')).properties.settings.properties);
+  const given = Object.fromEntries(direct.map((name) => [name, sample(name, settings[name])]));
+  const objects = chart({
+    settings: given,
+    namespace: { name: 'edge' },
+    tls: { enabled: true },
+    credentials: { authKey: { secretName: 's', key: 'k' }, workloadIdentity: { clientId: 'id', audience: 'aud' } },
+  });
+  const variables = envOf(objects);
+  for (const name of direct) t.equal(variables[name], String(given[name]), name);
+  t.has(variables, { OPERATOR_NAMESPACE: 'edge', CLIENT_ID: 'id', AUTH_KEY_SECRET: 's', AUTH_KEY_SECRET_KEY: 'k' });
+  t.strictSame(onlyIn(settings, variables), ['HOOK_TOKEN_FILE'], 'all but the one for runs outside a cluster');
+  t.ok(objects['IngressClass/other']);
+  t.equal(podOf(objects).containers[0].ports[0].containerPort, given.PORT);
+  t.equal(objects['NetworkPolicy/tailnet-lb'].spec.ingress[0].ports[0].port, given.PORT);
+});
+
+t.test('values keep their meaning in the environment', needs('helm'), async (t) => {
+  const given = {
+    HEADSCALE_USER: '$(HOST)',
+    ALLOWED_NAMESPACES: [],
+    DEVICE_DELETE_DEADLINE_SECONDS: 0,
+    PROXY_EPHEMERAL: false,
+  };
+  t.has(envOf(chart({ settings: given })), {
+    HEADSCALE_USER: '$$(HOST)',
+    ALLOWED_NAMESPACES: '-',
+    DEVICE_DELETE_DEADLINE_SECONDS: '0',
+    PROXY_EPHEMERAL: 'false',
+  });
+});
+
+t.test('bad values are refused by name', needs('helm'), async (t) => {
+  const cases = [
+    [{ replica: 3 }, /replica/],
+    [{ replicas: 0 }, /replicas/],
+    [{ namespace: { name: 'Not_Valid' } }, /namespace.name/],
+    [{ image: { repository: 'example.com/app:1' } }, /image.repository/],
+    [{ settings: { PROXY_TAG: ['tag:a'] } }, /PROXY_TAG/],
+    [{ settings: { PROXY_TAGS: ['k8s'] } }, /PROXY_TAGS/],
+    [{ settings: { PROXY_TAGS: [] } }, /PROXY_TAGS/],
+    [{ settings: { OPERATOR_LOGGING: 'loud' } }, /OPERATOR_LOGGING/],
+    [{ settings: { PUBLISH_EXTERNAL_IPS: 'false' } }, /PUBLISH_EXTERNAL_IPS/],
+    [{ settings: { OPERATOR_NAMESPACE: 'other' } }, /OPERATOR_NAMESPACE/],
+    [{ networkPolicy: { metacontroller: [] } }, /networkPolicy.metacontroller/],
+    [{ credentials: { oauth: { clientId: 'id' } } }, /oauth.clientSecret/],
+    [{ credentials: { workloadIdentity: { clientId: 'id' } } }, /workloadIdentity.audience/],
+  ];
+  for (const [values, named] of cases) t.throws(() => chart(values), named, JSON.stringify(values));
+});
+
+t.test('optional parts switch', needs('helm'), async (t) => {
+  const cases = [
+    [{ ingress: { enabled: false } }, ['DecoratorController/tailnet-lb-ingresses', 'IngressClass/tailscale'], []],
+    [
+      { pools: { enabled: false } },
+      ['CompositeController/tailnet-lb-clusterconfigs', 'CompositeController/tailnet-lb-proxygroups'],
+      [],
+    ],
+    [{ networkPolicy: { enabled: false } }, ['NetworkPolicy/tailnet-lb'], []],
+    [{ namespace: { create: false } }, ['Namespace/tailscale'], []],
+    [{ serviceMonitor: { enabled: true } }, [], ['ServiceMonitor/tailnet-lb']],
+  ];
+  for (const [values, removed, added] of cases) {
+    const objects = chart(values);
+    t.strictSame([onlyIn(base, objects), onlyIn(objects, base)], [removed, added], JSON.stringify(values));
+  }
+  const level = (objects) => objects['Namespace/tailscale'].metadata.labels['pod-security.kubernetes.io/enforce'];
+  t.strictSame([level(base), level(chart({ pools: { enabled: false } }))], ['privileged', 'restricted']);
+  const monitored = (objects) =>
+    controllersOf(objects).filter((it) => childrenOf(it).some(({ resource }) => resource === 'servicemonitors')).length;
+  t.strictSame([monitored(base), monitored(chart({ settings: { SERVICE_MONITORS: true } }))], [0, 3]);
+});
+
+t.test('another namespace and TLS reach every object', needs('helm'), async (t) => {
+  const objects = chart({ namespace: { name: 'edge' }, tls: { enabled: true }, serviceMonitor: { enabled: true } }, []);
+  t.notMatch(JSON.stringify(objects), /"namespace":"(?!edge")|serviceaccount:(?!edge:)/);
+  const secured = {
+    service: { protocol: 'https' },
+    caBundle: { secretRef: { name: 'tailnet-lb-tls', key: 'ca.crt' } },
+  };
+  for (const { webhook } of webhooksOf(objects)) t.has(webhook, secured);
+  t.equal(podOf(objects).containers[0].readinessProbe.httpGet.scheme, 'HTTPS');
+  t.has(objects['Job/tailnet-lb-release'], { metadata: { annotations: { 'helm.sh/hook': 'post-delete' } } });
+});
+
+t.test('each credential file leads to its value', needs('helm'), async (t) => {
+  const objects = chart({
+    credentials: {
+      oauth: { clientId: 'id', clientSecret: 'se: "cret"\n', clientIdKey: 'who' },
+      headscale: { secretName: 'both', value: 'api' },
+      authKey: { secretName: 'both', value: 'auth' },
+    },
+  });
+  const { volumes, containers } = podOf(objects);
+  const contentOf = (setting) => {
+    const path = envOf(objects)[setting];
+    const mount = containers[0].volumeMounts.find(({ mountPath }) => path.startsWith(`${mountPath}/`));
+    const { secretName } = volumes.find(({ name }) => name === mount.name).secret;
+    return atob(objects[`Secret/${secretName}`].data[path.slice(mount.mountPath.length + 1)]);
+  };
+  const files = ['CLIENT_ID_FILE', 'CLIENT_SECRET_FILE', 'HEADSCALE_API_KEY_FILE', 'AUTH_KEY_FILE'];
+  t.strictSame(files.map(contentOf), ['id', 'se: "cret"\n', 'api', 'auth']);
+});
+
+t.test('the manifests leave alone what the hooks write', async (t) => {
+  t.notOk('data' in base['Secret/tailnet-lb-hook-token']);
+  t.notOk('data' in base['ConfigMap/tailnet-lb-abandoned-devices']);
+  for (const { spec } of controllersOf(base)) t.notOk('resyncPeriodSeconds' in spec);
+});
+
+t.test('every hook is authenticated and every child is updated', async (t) => {
+  t.equal(controllersOf(base).length, 6);
+  const authorization = { secretRef: { name: envOf(base).HOOK_TOKEN_SECRET, key: 'token' } };
+  for (const hook of webhooksOf(base)) t.has(hook, { version: 'v2', webhook: { timeout: '20s', authorization } });
+  for (const child of controllersOf(base).flatMap(childrenOf)) t.equal(child.updateStrategy.method, 'InPlace');
+});
+
+t.test('removal spares only the namespace and the list of abandoned devices', async (t) => {
+  const spared = Object.keys(base).filter(
+    (key) => base[key].metadata.labels['app.kubernetes.io/component'] !== 'operator',
+  );
+  const keptByHelm = Object.keys(base).filter((key) => base[key].metadata.annotations?.['helm.sh/resource-policy']);
+  t.strictSame(spared, ['Namespace/tailscale', 'ConfigMap/tailnet-lb-abandoned-devices']);
+  t.strictSame(keptByHelm, spared);
+});
+
+t.test("Metacontroller's overlay and values agree, and its role covers the controllers", async (t) => {
+  const [values, role, flags, overlay] = ['values', 'role', 'flags', 'kustomization'].map((name) =>
+    parse(read(`manifests/metacontroller/${name}.yaml`)),
+  );
+  t.strictSame(values.clusterRole.rules, role.rules);
+  t.strictSame(values.commandArgs, flags.spec.template.spec.containers[0].args);
+  t.equal(new URL(overlay.resources[0]).searchParams.get('ref'), values.image.tag);
+  t.notMatch(JSON.stringify(role.rules), /"\*"|escalate|"bind"/);
+
+  const verbsOn = (apiVersion, resource) => {
+    const group = apiVersion.includes('/') ? apiVersion.split('/')[0] : '';
+    return role.rules
+      .filter((it) => it.apiGroups.includes(group) && it.resources.includes(resource))
+      .flatMap((it) => it.verbs);
+  };
+  for (const controller of controllersOf(base)) {
+    const parent = controller.spec.parentResource ?? controller.spec.resources[0];
+    t.ok(verbsOn(parent.apiVersion, `${parent.resource}/status`).includes('update'), `${parent.resource}/status`);
+    for (const { apiVersion, resource } of childrenOf(controller)) {
+      const lacking = ['watch', 'create', 'update', 'delete'].filter(
+        (verb) => !verbsOn(apiVersion, resource).includes(verb),
+      );
+      t.strictSame(lacking, [], resource);
+    }
+  }
+});
+
+t.test('the chart has the version of the package', async (t) => {
+  const { version } = JSON.parse(read('package.json'));
+  t.has(parse(read('manifests/chart/Chart.yaml')), { version, appVersion: version });
+});
+
+t.test('the examples can be applied together', async (t) => {
+  const names = readdirSync(join(root, 'manifests/examples')).flatMap((file) =>
+    Object.keys(index(read(`manifests/examples/${file}`))),
+  );
+  t.strictSame(names, [...new Set(names)]);
+});
