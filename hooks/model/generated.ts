@@ -21,6 +21,7 @@ export type Described =
   | Secret
   | ConfigMap
   | StatefulSet
+  | LoadBalancerStatus
   | PoolAddress
   | ProxyClass
   | ProxyGroup
@@ -34,10 +35,11 @@ export type ObjectGroups = {
   } | null;
 } | null;
 export type ServiceStatus = {
-  loadBalancer?: {
-    ingress?: LoadBalancerEntry[] | null;
-  } | null;
+  loadBalancer?: LoadBalancerStatus;
   conditions?: Condition[] | null;
+} | null;
+export type LoadBalancerStatus = {
+  ingress?: LoadBalancerEntry[] | null;
 } | null;
 export type Expressions = {
   key: string;
@@ -134,6 +136,10 @@ export interface ClusterConfigStatus {
     dnsAddress?: string;
     ready?: boolean;
   }[];
+  /**
+   * Since when a device has been waiting for its deletion.
+   */
+  retiringSince?: string;
 }
 export interface Condition {
   type: string;
@@ -316,6 +322,10 @@ export interface ExposureStatus {
    * The HTTP and HTTPS ports being served.
    */
   webPorts?: number[];
+  /**
+   * Since when a device has been waiting for its deletion.
+   */
+  retiringSince?: string;
 }
 export interface Address {
   hostname?: string;
@@ -421,9 +431,7 @@ export interface Ingress {
       | null;
   };
   status?: {
-    loadBalancer?: {
-      ingress?: LoadBalancerEntry1[] | null;
-    } | null;
+    loadBalancer?: LoadBalancerStatus;
   } | null;
 }
 export interface IngressBackend {
@@ -438,15 +446,6 @@ export interface IngressBackend {
     kind?: string;
     name?: string;
   };
-}
-export interface LoadBalancerEntry1 {
-  hostname?: string;
-  ip?: string;
-  ipMode?: string;
-  ports?: {
-    port: number;
-    protocol: string;
-  }[];
 }
 export interface Secret {
   apiVersion?: string;
@@ -544,6 +543,10 @@ export interface PoolAddressSpec {
    * What the member should know.
    */
   message?: string;
+  /**
+   * The member has left, and the address is held until every node has dropped it.
+   */
+  leaving?: boolean;
 }
 /**
  * Settings for the pods of the proxies that name it.
@@ -553,10 +556,7 @@ export interface ProxyClass {
   kind: string;
   metadata: Metadata;
   spec: ProxyClassSpec;
-  status?: {
-    observedGeneration?: number;
-    conditions?: Condition[];
-  };
+  status?: Status;
 }
 export interface ProxyClassSpec {
   statefulSet?: {
@@ -771,6 +771,10 @@ export interface ClassContainer {
     enable?: boolean;
   };
 }
+export interface Status {
+  observedGeneration?: number;
+  conditions?: Condition[];
+}
 /**
  * Replicas that host a Tailscale Service for each member.
  */
@@ -831,6 +835,18 @@ export interface ProxyGroupStatus {
    * Whether the tailnet issues certificates, once a proxy has said.
    */
   https?: boolean;
+  /**
+   * Since when a device has been waiting for its deletion.
+   */
+  retiringSince?: string;
+  /**
+   * The Tailscale Services that may bear this group's mark, so that deletion needs nothing else.
+   */
+  services?: MarkedService[];
+}
+export interface MarkedService {
+  name: string;
+  owner: string;
 }
 /**
  * Environment variables. An empty value means the default.

@@ -213,6 +213,9 @@ spec:
                         type: string
                       ready:
                         type: boolean
+                retiringSince:
+                  description: Since when a device has been waiting for its deletion.
+                  type: string
           x-kubernetes-validations:
             - rule: self.metadata.name.matches('^[a-z0-9]([-a-z0-9]{0,48}[a-z0-9])?$')
               message: the name must be at most 50 lower-case letters, digits and dashes, since devices are named after it
@@ -554,6 +557,9 @@ spec:
                   type: array
                   items:
                     type: integer
+                retiringSince:
+                  description: Since when a device has been waiting for its deletion.
+                  type: string
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -688,6 +694,9 @@ spec:
                 message:
                   description: What the member should know.
                   type: string
+                leaving:
+                  description: The member has left, and the address is held until every node has dropped it.
+                  type: boolean
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -1937,6 +1946,22 @@ spec:
                 https:
                   description: Whether the tailnet issues certificates, once a proxy has said.
                   type: boolean
+                retiringSince:
+                  description: Since when a device has been waiting for its deletion.
+                  type: string
+                services:
+                  description: The Tailscale Services that may bear this group's mark, so that deletion needs nothing else.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - owner
+                    properties:
+                      name:
+                        type: string
+                      owner:
+                        type: string
           x-kubernetes-validations:
             - rule: self.metadata.name.matches('^[a-z0-9]([-a-z0-9]{0,48}[a-z0-9])?$')
               message: the name must be at most 50 lower-case letters, digits and dashes, since devices are named after it

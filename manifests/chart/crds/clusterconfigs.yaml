@@ -212,6 +212,9 @@ spec:
                         type: string
                       ready:
                         type: boolean
+                retiringSince:
+                  description: Since when a device has been waiting for its deletion.
+                  type: string
           x-kubernetes-validations:
             - rule: self.metadata.name.matches('^[a-z0-9]([-a-z0-9]{0,48}[a-z0-9])?$')
               message: the name must be at most 50 lower-case letters, digits and dashes, since devices are named after it

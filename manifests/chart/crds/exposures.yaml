@@ -336,3 +336,6 @@ spec:
                   type: array
                   items:
                     type: integer
+                retiringSince:
+                  description: Since when a device has been waiting for its deletion.
+                  type: string

@@ -132,3 +132,6 @@ spec:
                 message:
                   description: What the member should know.
                   type: string
+                leaving:
+                  description: The member has left, and the address is held until every node has dropped it.
+                  type: boolean

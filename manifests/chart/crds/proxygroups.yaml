@@ -177,6 +177,22 @@ spec:
                 https:
                   description: Whether the tailnet issues certificates, once a proxy has said.
                   type: boolean
+                retiringSince:
+                  description: Since when a device has been waiting for its deletion.
+                  type: string
+                services:
+                  description: The Tailscale Services that may bear this group's mark, so that deletion needs nothing else.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - owner
+                    properties:
+                      name:
+                        type: string
+                      owner:
+                        type: string
           x-kubernetes-validations:
             - rule: self.metadata.name.matches('^[a-z0-9]([-a-z0-9]{0,48}[a-z0-9])?$')
               message: the name must be at most 50 lower-case letters, digits and dashes, since devices are named after it

@@ -1,0 +1,108 @@
+import { readFileSync } from 'node:fs';
+import type { Server } from 'node:tls';
+import type { FastifyInstance } from 'fastify';
+import { collectDefaultMetrics } from 'prom-client';
+import { Cluster } from '../cluster/cluster.js';
+import { readOrCreateToken } from '../cluster/hook-token.js';
+import { connect, type KubeApi } from '../cluster/kube-api.js';
+import { resyncAfterRollout } from '../cluster/rollout.js';
+import { CredentialSource } from '../control-plane/credentials.js';
+import { Hooks } from '../controllers/hooks.js';
+import { loopbackGuard, tokenGuard, type Guard } from '../http/guard.js';
+import { buildServer, type ServerOptions } from '../http/server.js';
+import type { Settings } from '../model/generated.js';
+import { messageOf } from '../model/text.js';
+import { readSecretFile } from '../settings/secret-file.js';
+import { loadSettings, SettingsError } from '../settings/settings.js';
+import { createLogger, type Log } from '../telemetry/log.js';
+import { Metrics } from '../telemetry/metrics.js';
+
+const KUBE_TIMEOUT_MS = 3000;
+/** Under the 30 s that a pod is given. */
+const DRAIN_LIMIT_MS = 20_000;
+const TLS_RELOAD_MS = 60_000;
+
+/** Runs the hooks until SIGTERM or SIGINT, then finishes the calls in progress. */
+export async function serve(): Promise<void> {
+  const settings = loadSettings(process.env);
+  const log = await createLogger(settings.OPERATOR_LOGGING);
+  const stopping = new AbortController();
+  const stopped = new Promise((resolve) => {
+    for (const signal of ['SIGTERM', 'SIGINT']) process.once(signal, resolve);
+  });
+
+  const metrics = new Metrics();
+  collectDefaultMetrics({ register: metrics.registry });
+  const { now } = Date;
+  const api = settings.CLUSTER_ACCESS ? await connect({ timeoutMs: KUBE_TIMEOUT_MS }) : undefined;
+  const cluster = api && new Cluster(api, log, now);
+  const credentials = new CredentialSource({ settings, fetch, now, log, metrics });
+  // Logs which are in use.
+  credentials.current();
+  const hooks = new Hooks({ settings, credentials, log, metrics, now, cluster });
+  const guard = chooseGuard(settings, api, log);
+  const tls = readTls(settings);
+  const server = buildServer({ hooks, guard, log, metrics, tls });
+
+  const address = await listen(server, settings);
+  log.info({ address }, `Listening at ${address}`);
+  void guard.unready();
+  if (tls) reloadTls(server, settings, log);
+  if (api && settings.HOOK_DEPLOYMENT) {
+    void resyncAfterRollout(
+      api,
+      { namespace: settings.OPERATOR_NAMESPACE, name: settings.HOOK_DEPLOYMENT },
+      log,
+      stopping.signal,
+    );
+  }
+
+  await stopped;
+  log.info({}, 'Draining');
+  stopping.abort();
+  setTimeout(() => {
+    server.server.closeAllConnections();
+  }, DRAIN_LIMIT_MS).unref();
+  await server.close();
+  await cluster?.drain();
+}
+
+function chooseGuard(settings: Settings, api: KubeApi | undefined, log: Log): Guard {
+  const { HOOK_TOKEN_FILE: file, HOOK_TOKEN_SECRET: secret, OPERATOR_NAMESPACE: namespace } = settings;
+  if (file) return tokenGuard(() => Promise.resolve(readSecretFile('HOOK_TOKEN_FILE', file)), log, Date.now);
+  if (secret && api) return tokenGuard(() => readOrCreateToken(api, namespace, secret), log, Date.now);
+  if (secret)
+    throw new SettingsError('HOOK_TOKEN_SECRET needs CLUSTER_ACCESS=true. Outside a cluster, use HOOK_TOKEN_FILE.');
+  return loopbackGuard;
+}
+
+async function listen(server: FastifyInstance, { HOST: host, PORT: port }: Settings): Promise<string> {
+  try {
+    return await server.listen({ host, port });
+  } catch (error) {
+    const { code = '' } = error as NodeJS.ErrnoException;
+    // A node with IPv6 turned off has no `::`.
+    if (host === '::' && (code === 'EAFNOSUPPORT' || code === 'EADDRNOTAVAIL'))
+      return server.listen({ host: '0.0.0.0', port });
+    throw new SettingsError(`Cannot listen on ${host} port ${port} (${code}). Change HOST or PORT.`);
+  }
+}
+
+function readTls({ TLS_CERT_FILE: cert, TLS_KEY_FILE: key }: Settings): ServerOptions['tls'] {
+  try {
+    return cert && key ? { cert: readFileSync(cert), key: readFileSync(key) } : undefined;
+  } catch (error) {
+    throw new SettingsError(`TLS_CERT_FILE and TLS_KEY_FILE must be readable PEM files: ${messageOf(error)}`);
+  }
+}
+
+/** A renewed certificate is served with no restart. */
+function reloadTls(server: FastifyInstance, settings: Settings, log: Log): void {
+  setInterval(() => {
+    try {
+      (server.server as unknown as Server).setSecureContext({ ...readTls(settings) });
+    } catch (error) {
+      log.warn({}, messageOf(error));
+    }
+  }, TLS_RELOAD_MS).unref();
+}

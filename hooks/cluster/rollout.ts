@@ -1,0 +1,61 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { KubeObject } from '../model/generated.js';
+import { CONTROLLERS } from '../model/keys.js';
+import { messageOf } from '../model/text.js';
+import type { Log } from '../telemetry/log.js';
+import { pathTo, type KubeApi } from './kube-api.js';
+
+const BASE_RESYNC_SECONDS = 600;
+const POLL_MS = 5000;
+
+interface Deployment extends KubeObject {
+  status?: { observedGeneration?: number; replicas?: number; updatedReplicas?: number };
+}
+
+export function controllerPath({ resource, name }: (typeof CONTROLLERS)[number]): string {
+  return `/apis/metacontroller.k8s.io/v1alpha1/${resource}/${name}`;
+}
+
+/**
+ * New settings wake no object, but a changed spec restarts a controller, which then syncs everything. So once the old
+ * hook pods are gone, the resync period is set from the Deployment's revision. The manifests leave that field out,
+ * so that this is not drift.
+ */
+export async function resyncAfterRollout(
+  api: KubeApi,
+  deployment: { namespace: string; name: string },
+  log: Log,
+  signal: AbortSignal,
+): Promise<void> {
+  const path = pathTo('deployments', deployment.namespace, deployment.name, '/apis/apps/v1');
+  let lastSeen: number | undefined;
+  while (!signal.aborted) {
+    try {
+      const revision = finishedRevision(await api.request<Deployment>('GET', path));
+      // Seen twice, since old pods answer for a moment after they stop being counted.
+      if (revision !== undefined && revision === lastSeen) {
+        await setResyncPeriod(api, BASE_RESYNC_SECONDS + (revision % 60), log);
+        return;
+      }
+      lastSeen = revision;
+    } catch (error) {
+      log.warn({}, `Cannot yet have every object synced with these settings: ${messageOf(error)}`);
+    }
+    await sleep(POLL_MS, undefined, { signal }).catch(() => undefined);
+  }
+}
+
+function finishedRevision(deployment: Deployment | undefined): number | undefined {
+  const { metadata, status } = deployment ?? {};
+  const finished = status?.observedGeneration === metadata?.generation && status?.updatedReplicas === status?.replicas;
+  return metadata && finished ? Number(metadata.annotations?.['deployment.kubernetes.io/revision'] ?? 0) : undefined;
+}
+
+async function setResyncPeriod(api: KubeApi, resyncPeriodSeconds: number, log: Log): Promise<void> {
+  for (const controller of CONTROLLERS) {
+    const current = await api.request<{ spec: { resyncPeriodSeconds?: number } }>('GET', controllerPath(controller));
+    if (!current || current.spec.resyncPeriodSeconds === resyncPeriodSeconds) continue;
+    await api.request('PATCH', controllerPath(controller), { spec: { resyncPeriodSeconds } });
+    log.info({ controller: controller.name }, 'Asked for a sync of every object');
+  }
+}

@@ -1,0 +1,127 @@
+import type { Settings } from '../model/generated.js';
+import { readSecretFile, SecretFileError } from '../settings/secret-file.js';
+import type { Log } from '../telemetry/log.js';
+import type { Metrics } from '../telemetry/metrics.js';
+import { AccessTokens, type Grant } from './access-tokens.js';
+import type { ApiKind, ControlPlane, Credentials } from './control-plane.js';
+import { headscaleApi } from './headscale.js';
+import { tailscaleApi } from './tailscale.js';
+import { Transport } from './transport.js';
+
+const HOSTED_API = 'https://api.tailscale.com';
+const HOSTED_CONTROL = /^https:\/\/(controlplane|login)\.tailscale\.com$/;
+/** Under Metacontroller's default time-out of 10 s. */
+const CALLS_BUDGET_MS = 8000;
+
+export type FileSetting = Extract<keyof Settings, `${string}_FILE`>;
+
+export interface CredentialOptions {
+  settings: Settings;
+  fetch: typeof fetch;
+  now: () => number;
+  log: Log;
+  metrics: Metrics;
+  /** Gives the value behind a file setting. By default it reads the file. */
+  read?: (setting: FileSetting) => string | undefined;
+}
+
+type Opener = (deadline: number) => ControlPlane;
+
+/** Chooses the credentials anew on each call, so that a Secret can be created or rotated with no restart. */
+export class CredentialSource {
+  readonly #transport: Transport;
+  readonly #read: (setting: FileSetting) => string | undefined;
+  #client?: { identity: string; open: Opener };
+  #announced?: Credentials['kind'];
+
+  constructor(private readonly options: CredentialOptions) {
+    const { settings, read } = options;
+    this.#transport = new Transport({ ...options, concurrency: settings.API_CONCURRENCY });
+    this.#read = read ?? ((setting) => readSecretFile(setting, settings[setting]));
+  }
+
+  /** The best credentials that exist. All calls made through the result share one deadline. */
+  current(): Credentials {
+    const credentials = orAdvice(() => this.#api() ?? this.#staticKey());
+    if (credentials.kind !== this.#announced) this.#announce(credentials);
+    return credentials;
+  }
+
+  /** Credentials that cannot reach a control plane. */
+  offline(): Credentials {
+    return orAdvice(() => this.#staticKey());
+  }
+
+  #api(): Credentials | undefined {
+    const { settings, now } = this.options;
+    const [id, secret] = [this.#read('CLIENT_ID_FILE'), this.#read('CLIENT_SECRET_FILE')];
+    if (id && secret) {
+      const form = { grant_type: 'client_credentials', client_id: id, client_secret: secret };
+      return this.#bind('oauth', `${id} ${secret}`, () => this.#tailscale('token', form));
+    }
+    const { CLIENT_ID: clientId, OPERATOR_LOGIN_SERVER: baseUrl } = settings;
+    if (clientId) {
+      const jwt = this.#read('ID_TOKEN_FILE');
+      if (!jwt)
+        return none('CLIENT_ID is set, but ID_TOKEN_FILE is missing. Mount a projected ServiceAccount token there.');
+      return this.#bind('workload-identity', jwt, () =>
+        this.#tailscale('token-exchange', { client_id: clientId, jwt }),
+      );
+    }
+    // Falling back here would hand the static key to every namespace because of a typing mistake.
+    if (id ?? secret) return none('The OAuth Secret needs both client_id and client_secret. Add the missing one.');
+    const apiKey = this.#read('HEADSCALE_API_KEY_FILE');
+    if (!apiKey) return undefined;
+    if (!baseUrl)
+      return none("There is a Headscale API key, but no server. Set OPERATOR_LOGIN_SERVER to Headscale's URL.");
+    return this.#bind('headscale', apiKey, () =>
+      headscaleApi({ baseUrl, transport: this.#transport, apiKey, user: settings.HEADSCALE_USER, now }),
+    );
+  }
+
+  #tailscale(endpoint: string, form: Grant['form']): Opener {
+    const { settings, now } = this.options;
+    const server = settings.OPERATOR_LOGIN_SERVER;
+    const baseUrl = server && !HOSTED_CONTROL.test(server) ? server : HOSTED_API;
+    const tokens = new AccessTokens(this.#transport, { url: `${baseUrl}/api/v2/oauth/${endpoint}`, form }, now);
+    return (deadline) => tailscaleApi({ baseUrl, transport: this.#transport, tokens, now }, deadline);
+  }
+
+  #bind(kind: ApiKind, secret: string, create: () => Opener): Credentials {
+    const identity = `${kind} ${secret}`;
+    if (this.#client?.identity !== identity) this.#client = { identity, open: create() };
+    return { kind, api: this.#client.open(this.options.now() + CALLS_BUDGET_MS) };
+  }
+
+  #staticKey(): Credentials {
+    const key = this.#read('AUTH_KEY_FILE');
+    if (key) return { kind: 'static', key };
+    const { OPERATOR_NAMESPACE, AUTH_KEY_SECRET, AUTH_KEY_SECRET_KEY } = this.options.settings;
+    return none(
+      `There are no tailnet credentials. In namespace ${OPERATOR_NAMESPACE}, create Secret operator-oauth (client_id, client_secret), ` +
+        `headscale-api-key (api-key), or ${AUTH_KEY_SECRET} (${AUTH_KEY_SECRET_KEY}) with a reusable auth key.`,
+    );
+  }
+
+  #announce(credentials: Credentials): void {
+    const { log, metrics } = this.options;
+    this.#announced = credentials.kind;
+    metrics.credentials.reset();
+    metrics.credentials.set({ kind: credentials.kind }, 1);
+    if (credentials.kind === 'none') log.warn({ credentials: 'none' }, credentials.advice);
+    else log.info({ credentials: credentials.kind }, `Using ${credentials.kind} credentials`);
+  }
+}
+
+function none(advice: string): Credentials {
+  return { kind: 'none', advice };
+}
+
+function orAdvice(choose: () => Credentials): Credentials {
+  try {
+    return choose();
+  } catch (error) {
+    if (error instanceof SecretFileError) return none(error.message);
+    throw error;
+  }
+}

@@ -1,0 +1,121 @@
+import { asList, asRecord, asString, asStrings } from '../model/json.js';
+import { unique } from '../model/objects.js';
+import {
+  ApiError,
+  attempt,
+  hasPassed,
+  hexOf,
+  KEY_LIFETIME_SECONDS,
+  type ControlPlane,
+  type Device,
+} from './control-plane.js';
+import type { Call, Transport } from './transport.js';
+
+/** How long one listing of the nodes serves every sync. */
+export const LISTING_SECONDS = 30;
+
+export interface HeadscaleOptions {
+  baseUrl: string;
+  transport: Transport;
+  apiKey: string;
+  user: string | undefined;
+  now: () => number;
+}
+
+type Reply = Record<string, unknown> | undefined;
+
+const isId = (text: string): boolean => /^\d{1,18}$/.test(text);
+
+/** The API of Headscale 0.26 to 0.29. Returns a function that binds it to one hook call. */
+export function headscaleApi(options: HeadscaleOptions): (deadline: number) => ControlPlane {
+  const { baseUrl, transport, apiKey, user, now } = options;
+  let listing: { until: number; ids: Promise<Set<string> | ApiError> } | undefined;
+
+  function toDevice(json: unknown): Device {
+    const node = asRecord(json);
+    return {
+      id: asString(node.id) ?? '',
+      name: asString(node.givenName) ?? '',
+      addresses: asStrings(node.ipAddresses),
+      // 0.28 merged the last two into the first.
+      tags: unique([node.tags, node.forcedTags, node.validTags].flatMap(asStrings)),
+      machineKey: hexOf(asString(node.machineKey)),
+      nodeKey: hexOf(asString(node.nodeKey)),
+      expired: hasPassed(asString(node.expiry), now()),
+    };
+  }
+
+  return (deadline) => {
+    function call(operation: string, method: Call['method'], path: string, body?: object): Promise<Reply> {
+      const mayBeMissing = method !== 'POST' && path.startsWith('/node/');
+      const url = `${baseUrl}/api/v1${path}`;
+      return transport.send({ operation, method, url, token: apiKey, body, mayBeMissing, deadline });
+    }
+
+    async function listDevices(): Promise<Device[]> {
+      return asList((await call('list devices', 'GET', '/node'))?.nodes).map(toDevice);
+    }
+
+    /** 0.26 answers 500 for a missing node, so only the list can tell that from a fault. */
+    async function callNode(operation: string, method: Call['method'], id: string): Promise<Reply> {
+      if (!isId(id)) return undefined;
+      const reply = await attempt(() => call(operation, method, `/node/${id}`));
+      if (!(reply instanceof ApiError)) return reply;
+      if (reply.status === 500 && !(await listDevices()).some((device) => device.id === id)) return undefined;
+      throw reply;
+    }
+
+    async function userId(): Promise<string | undefined> {
+      if (!user || isId(user)) return user;
+      const users = asList((await call('list users', 'GET', `/user?name=${encodeURIComponent(user)}`))?.users);
+      const id = asString(users.map(asRecord).find(({ name }) => name === user)?.id);
+      if (!id) throw new ApiError(`Headscale has no user ${user}. Create it, or change HEADSCALE_USER.`, 404, 30);
+      return id;
+    }
+
+    const lowerCase = (tags: string[]): string[] => tags.map((tag) => tag.toLowerCase());
+
+    return {
+      listDevices,
+      async mintKey({ tags, ephemeral }) {
+        const expiration = new Date(now() + KEY_LIFETIME_SECONDS * 1000).toISOString();
+        const body = { user: await userId(), reusable: false, ephemeral, expiration, aclTags: lowerCase(tags) };
+        const reply = await attempt(() => call('create an auth key', 'POST', '/preauthkey', body));
+        if (reply instanceof ApiError) {
+          if (user || reply.status !== 500) throw reply;
+          const hint = 'Before 0.28, Headscale needs HEADSCALE_USER.';
+          throw new ApiError(`${reply.message} ${hint}`, reply.status, reply.retryAfterSeconds);
+        }
+        const key = asRecord(reply?.preAuthKey);
+        return { id: asString(key.id) ?? '', secret: asString(key.key) ?? '' };
+      },
+      async revokeKey({ id, secret }) {
+        // Before 0.28 the key is named by user and value, and since then by id. Each ignores the other's fields.
+        await call('revoke an auth key', 'POST', '/preauthkey/expire', { id, user: await userId(), key: secret });
+      },
+      async getDevice(id) {
+        const reply = await callNode('read a device', 'GET', id);
+        return reply && toDevice(reply.node);
+      },
+      async deleteDevice(id) {
+        await callNode('delete a device', 'DELETE', id);
+      },
+      async setTags(id, tags) {
+        await call('set tags', 'POST', `/node/${encodeURIComponent(id)}/tags`, { tags: lowerCase(tags) });
+      },
+      async approveRoutes(id, routes) {
+        await call('approve routes', 'POST', `/node/${encodeURIComponent(id)}/approve_routes`, { routes });
+      },
+      scopes: () => Promise.resolve(undefined),
+      async isListed(id) {
+        if (!listing || listing.until <= now()) {
+          const ids = attempt(async () => new Set((await listDevices()).map((device) => device.id)));
+          listing = { until: now() + LISTING_SECONDS * 1000, ids };
+        }
+        // An outage is no evidence of a deletion.
+        const ids = await listing.ids;
+        return ids instanceof ApiError || ids.has(id);
+      },
+    };
+  };
+}

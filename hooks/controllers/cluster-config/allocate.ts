@@ -1,0 +1,63 @@
+// Gives members their offsets. A new one is only a wish until its PoolAddress is observed: the API server decides.
+import type { PoolAddress } from '../../model/generated.js';
+import { holderOf, type Member } from '../pool/members.js';
+import { FIRST_OFFSET, type Slices } from './layout.js';
+
+export interface Seat {
+  member: Member;
+  offset: number;
+  /** Absent until the allocation has been observed. */
+  address?: PoolAddress;
+}
+
+export interface Allocation {
+  seats: Seat[];
+  /** Addresses with no member that some node may still forward. */
+  draining: PoolAddress[];
+  unseated: Member[];
+}
+
+export interface AllocationRequest {
+  members: Member[];
+  /** Oldest first. */
+  addresses: PoolAddress[];
+  slices: Slices;
+  isInUse: (offset: number) => boolean;
+  open: boolean;
+}
+
+export function allocate({ members, addresses, slices, isInUse, open }: AllocationRequest): Allocation {
+  const slots = addresses.flatMap((address) => (address.spec.slot ? [{ address, ...address.spec.slot }] : []));
+  const taken = new Set(slots.map(({ offset }) => offset));
+  // Stale input can leave a member with two. It keeps the one that was ever in use, else the older.
+  const rank = ({ address, offset }: (typeof slots)[number]): number =>
+    (address.spec.ips || isInUse(offset) ? 0 : 2) + Number(address.spec.leaving === true);
+  const held = new Map<string, (typeof slots)[number]>();
+  for (const slot of slots.filter(({ firstSlice }) => firstSlice === slices.firstSlice)) {
+    const rival = held.get(holderOf(slot.address));
+    if (!rival || rank(slot) < rank(rival)) held.set(holderOf(slot.address), slot);
+  }
+
+  const seats: Seat[] = [];
+  const unseated: Member[] = [];
+  for (const member of members) {
+    const slot = held.get(member.key);
+    if (slot) seats.push({ member, offset: slot.offset, address: slot.address });
+    else if (member.active && open && taken.size < slices.capacity)
+      seats.push({ member, offset: takeFree(member, slices, taken) });
+    else if (member.active) unseated.push(member);
+  }
+  const kept = new Set(seats.map(({ address }) => address));
+  const draining = slots
+    .filter(({ address, offset }) => !kept.has(address) && isInUse(offset))
+    .map(({ address }) => address);
+  return { seats, draining, unseated };
+}
+
+/** Probes from a hash of the member's name, so that repeated calls choose alike. */
+function takeFree({ key }: Member, { offsets }: Slices, taken: Set<number>): number {
+  let index = Number.parseInt(key.slice(0, 8), 16) % offsets;
+  while (taken.has(FIRST_OFFSET + index)) index = (index + 1) % offsets;
+  taken.add(FIRST_OFFSET + index);
+  return FIRST_OFFSET + index;
+}

@@ -1,0 +1,98 @@
+// Gives a user's object its Exposure, and shows that Exposure's status on it.
+import type { Context } from '../fleet/context.js';
+import {
+  backOff,
+  ConditionType,
+  findCondition,
+  invalid,
+  pending,
+  secondsSince,
+  soonest,
+  type Reason,
+  type Verdict,
+} from '../model/conditions.js';
+import type {
+  Condition,
+  DecoratorReply,
+  Exposure,
+  ExposureSpec,
+  ExposureStatus,
+  KubeObject,
+} from '../model/generated.js';
+import { exposureName } from '../model/names.js';
+import { namespaceOf, type ObjectSet } from '../model/objects.js';
+import { readExposure } from '../sources/read.js';
+import type { Report, Source } from '../sources/source.js';
+import { subjectOf } from './controller.js';
+import { starting } from './exposure/report.js';
+
+const BLOCKED_AFTER_SECONDS = 30;
+
+export async function decorate(
+  context: Pick<Context, 'settings' | 'cluster' | 'now'>,
+  source: Source,
+  object: KubeObject,
+  attachments: ObjectSet,
+  related: ObjectSet,
+): Promise<DecoratorReply> {
+  const { cluster, settings, now } = context;
+  const observed = attachments.find('Exposure', exposureName(source.kind, object.metadata.name), namespaceOf(object));
+  const claim = source.claim(object, settings, observed?.spec.source.claim);
+  const publish = async (report?: Report): Promise<number | undefined> => {
+    const written =
+      !cluster || !source.publish || (await source.publish(object, report?.addresses ?? [], cluster, settings));
+    return written ? undefined : 10;
+  };
+  if (!claim) {
+    const published = observed && (observed.status?.addresses ?? []).flatMap(({ ips }) => ips);
+    return { status: source.releasedStatus(object, published), attachments: [], resyncAfterSeconds: await publish() };
+  }
+
+  const exposure = readExposure({ source, object, claim, related, settings, earlier: observed?.spec });
+  const report = reportOf(exposure, observed?.status);
+  // Metacontroller swallows "already exists", and the deletion of an earlier Exposure wakes nobody.
+  const waited = observed ? undefined : secondsWaiting(object, now);
+  if (waited !== undefined && waited >= BLOCKED_AFTER_SECONDS && !exposure.spec.problem) {
+    report.verdict = blocked(exposure);
+    cluster?.recordEvent(subjectOf(object), { type: 'Warning', ...report.verdict });
+  }
+  return {
+    status: source.status(object, report, now),
+    attachments: [exposure],
+    resyncAfterSeconds: soonest(
+      waited === undefined ? undefined : backOff(waited, 2),
+      awaitsBackend(exposure.spec) ? 30 : undefined,
+      await publish(report),
+    ),
+  };
+}
+
+export function reportOf({ metadata, spec }: Exposure, status: ExposureStatus | undefined): Report {
+  const condition = findCondition(status?.conditions, ConditionType.proxy);
+  const unanswered = spec.problem ? invalid(spec.problem) : starting(metadata.name);
+  return {
+    claim: spec.source.claim,
+    verdict: condition ? { reason: condition.reason as Reason, message: condition.message ?? '' } : unanswered,
+    addresses: status?.addresses ?? [],
+    webPorts: status?.webPorts ?? [],
+  };
+}
+
+/** Only a source that keeps a condition can tell. */
+function secondsWaiting(
+  object: KubeObject & { status?: { conditions?: Condition[] | null } | null },
+  now: number,
+): number {
+  const condition = findCondition(object.status?.conditions, ConditionType.proxy);
+  return condition?.status === 'False' ? secondsSince(condition.lastTransitionTime, now) : 0;
+}
+
+function awaitsBackend({ routes }: ExposureSpec): boolean {
+  return routes?.some(({ backend }) => !backend) ?? false;
+}
+
+function blocked({ metadata: { name, namespace = '' } }: Exposure): Verdict {
+  return pending(
+    `Exposure ${name} has not been created. An earlier one may be in the way, and says why: kubectl -n ${namespace} describe exposure ${name}`,
+  );
+}

@@ -1,0 +1,116 @@
+import type { Cluster } from '../cluster/cluster.js';
+import type { CredentialSource } from '../control-plane/credentials.js';
+import type { Context } from '../fleet/context.js';
+import { Memory } from '../fleet/memory.js';
+import { withinRanges } from '../model/addresses.js';
+import type {
+  CompositeReply,
+  CompositeRequest,
+  CustomizeReply,
+  DecoratorReply,
+  DecoratorRequest,
+  KubeObject,
+  Settings,
+} from '../model/generated.js';
+import { isDeleting } from '../model/objects.js';
+import { SOURCES } from '../sources/registry.js';
+import { about, type Log } from '../telemetry/log.js';
+import type { Metrics } from '../telemetry/metrics.js';
+import { clusterConfigController } from './cluster-config/cluster-config.js';
+import type { Controller } from './controller.js';
+import { decorate } from './decorator.js';
+import { exposureController } from './exposure/exposure.js';
+import { previewController } from './preview.js';
+import { proxyClassController } from './proxy-class.js';
+import { proxyGroupController } from './proxy-group/proxy-group.js';
+import { check, handlerFor, objectsIn } from './requests.js';
+
+const PREVIEWS = SOURCES.map(previewController);
+const PARENTS: readonly Controller[] = [
+  exposureController,
+  clusterConfigController,
+  proxyGroupController,
+  proxyClassController,
+  ...PREVIEWS,
+];
+export const PARENT_KINDS = PARENTS.map(({ kind }) => kind);
+
+export interface HookOptions {
+  settings: Settings;
+  credentials: CredentialSource;
+  log: Log;
+  metrics: Metrics;
+  now: () => number;
+  cluster?: Cluster;
+}
+
+/** The four hooks, apart from HTTP. Each takes a body that nobody has checked, and throws BadRequest if it is bad. */
+export class Hooks {
+  readonly #memory = new Memory();
+  readonly #isTailnetAddress: (address: string) => boolean;
+
+  constructor(private readonly options: HookOptions) {
+    this.#isTailnetAddress = withinRanges(options.settings.TAILNET_RANGES);
+  }
+
+  sync(body: unknown): Promise<CompositeReply> {
+    return this.#composite(body, false);
+  }
+
+  finalize(body: unknown): Promise<CompositeReply> {
+    return this.#composite(body, true);
+  }
+
+  customize(body: unknown): CustomizeReply {
+    const { parent } = compositeRequest(body);
+    return { relatedResources: handlerFor(PARENTS, parent, 'parent').related(parent, this.options.settings) };
+  }
+
+  async decorate(body: unknown): Promise<DecoratorReply> {
+    check('hook-requests.json#/definitions/DecoratorRequest', body, '');
+    const { object, attachments, related } = body as DecoratorRequest;
+    const source = handlerFor(SOURCES, object, 'object');
+    const { settings, cluster, now } = this.options;
+    return decorate(
+      { settings, cluster, now: now() },
+      source,
+      object,
+      objectsIn(attachments, 'attachments'),
+      objectsIn(related, 'related'),
+    );
+  }
+
+  async #composite(body: unknown, finalize: boolean): Promise<CompositeReply> {
+    const request = compositeRequest(body);
+    const { parent } = request;
+    const controller = handlerFor(PARENTS, parent, 'parent');
+    const children = objectsIn(request.children, 'children');
+    const related = objectsIn(request.related, 'related');
+    const finalizing = finalize || request.finalizing === true || isDeleting(parent);
+    return controller.sync(this.#context(parent, PREVIEWS.includes(controller)), {
+      parent,
+      children,
+      related,
+      finalizing,
+    });
+  }
+
+  #context(parent: KubeObject, offline: boolean): Context {
+    const { settings, credentials, log, metrics, now, cluster } = this.options;
+    return {
+      settings,
+      now: now(),
+      log: about(log, parent),
+      metrics,
+      credentials: offline ? credentials.offline() : credentials.current(),
+      cluster: offline ? undefined : cluster,
+      memory: this.#memory,
+      isTailnetAddress: this.#isTailnetAddress,
+    };
+  }
+}
+
+function compositeRequest(body: unknown): CompositeRequest {
+  check('hook-requests.json#/definitions/CompositeRequest', body, '');
+  return body as CompositeRequest;
+}

@@ -1,0 +1,47 @@
+// `/sync` and `/finalize` with a Service or an Ingress as parent: the decorator and the Exposure's hook in one step.
+import type { Context } from '../fleet/context.js';
+import type { CompositeReply, KubeObject } from '../model/generated.js';
+import type { ObjectSet } from '../model/objects.js';
+import { ProxyState } from '../proxy/state.js';
+import { readExposure } from '../sources/read.js';
+import type { Source } from '../sources/source.js';
+import type { Call, Controller } from './controller.js';
+import { reportOf } from './decorator.js';
+import { syncExposure } from './exposure/exposure.js';
+
+type SourceObject = KubeObject & { status?: object | null };
+
+/** Call its `sync` with an offline context, so that curl cannot harm a tailnet. */
+export function previewController(source: Source): Controller {
+  return {
+    kind: source.kind,
+    schema: source.schema,
+    related: (object) => source.related(object),
+    sync: (context, call) => preview(context, source, call),
+  };
+}
+
+async function preview(context: Context, source: Source, call: Call<SourceObject>): Promise<CompositeReply> {
+  const { parent: object, children, related } = call;
+  const { settings, now } = context;
+  const claim = source.claim(object, settings, undefined);
+  const exposure = readExposure({ source, object, claim, related, settings, earlier: undefined });
+  const leaving = call.finalizing || !claim;
+  const { status, finalized, ...reply } = await syncExposure(context, {
+    ...call,
+    parent: exposure,
+    finalizing: leaving,
+  });
+  const own = claim
+    ? source.status(object, reportOf(exposure, status), now)
+    : source.releasedStatus(object, publishedBy(children));
+  return {
+    ...reply,
+    status: own ?? object.status ?? {},
+    finalized: call.finalizing ? finalized : undefined,
+  };
+}
+
+function publishedBy(children: ObjectSet): string[] | undefined {
+  return children.isEmpty ? undefined : children.all('Secret').flatMap((secret) => new ProxyState(secret).ips);
+}

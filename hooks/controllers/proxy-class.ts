@@ -1,0 +1,28 @@
+import { ConditionType, nextCondition } from '../model/conditions.js';
+import type { KubeObject, ProxyClass } from '../model/generated.js';
+import { reviewClass } from '../proxy/class-review.js';
+import type { Controller } from './controller.js';
+
+/** Only reports. Each proxy reviews its class itself, so none waits for this condition. */
+export const proxyClassController: Controller<KubeObject & Pick<ProxyClass, 'status'> & { spec?: unknown }> = {
+  kind: 'ProxyClass',
+  // A fault in the spec is answered with a condition, not with a 400.
+  schema: 'proxy-class.json#/definitions/unreviewed',
+  related: () => [],
+  sync({ settings, now }, { parent }) {
+    const { faults, ignored } = reviewClass(parent.spec, settings);
+    const met = faults.length === 0;
+    const unused = ignored.length > 0 ? ` Accepted, but with no effect: ${ignored.join('; ')}.` : '';
+    const message = met
+      ? `The ProxyClass is valid.${unused}`
+      : `The ProxyClass is not valid: ${faults.join('; ')}. Running proxies stay as they are.`;
+    const ready = {
+      type: ConditionType.proxyClass,
+      met,
+      reason: met ? 'ProxyClassValid' : 'ProxyClassInvalid',
+      message,
+    };
+    const conditions = [nextCondition(parent.status?.conditions, ready, now, parent.metadata.generation)];
+    return Promise.resolve({ status: { conditions }, children: [] });
+  },
+};

@@ -1,0 +1,58 @@
+// Replica 0 obtains each Ingress's certificate and stores it in a Secret that the others read.
+import { X509Certificate } from 'node:crypto';
+import { secondsSince } from '../../model/conditions.js';
+import type { Secret } from '../../model/generated.js';
+import { Annotation, Label } from '../../model/keys.js';
+import type { Child } from '../../model/objects.js';
+import { emptySecret } from '../../proxy/children.js';
+import type { ProxyIdentity } from '../../proxy/identity.js';
+import type { ObservedProxy } from '../../proxy/observe.js';
+import { readKey } from '../../proxy/secret-data.js';
+
+const DAY_SECONDS = 86_400;
+const WEEK_MS = 7 * DAY_SECONDS * 1000;
+
+/** tailscaled finds it by the name on the certificate. */
+export function certificateSecret(identity: ProxyIdentity, hostname: string): Child {
+  return emptySecret(identity, hostname, { [Label.secretType]: 'certs', [Label.certificateGroup]: identity.name });
+}
+
+export function hasCertificate(secret: Secret | undefined): boolean {
+  return Boolean(readKey(secret, 'tls.crt') && readKey(secret, 'tls.key'));
+}
+
+export function certificateSecrets({ children, identity }: ObservedProxy): Map<string, Secret> {
+  const secrets = children
+    .all('Secret')
+    .filter(
+      ({ metadata }) => metadata.labels?.[Label.secretType] === 'certs' && metadata.namespace === identity.namespace,
+    );
+  return new Map(secrets.map((secret) => [secret.metadata.name, secret]));
+}
+
+/**
+ * The readers see a renewal only by listing every Secret in the namespace, which would show them the operator's
+ * credentials. So the pods are restarted instead, at the start of the week after a renewal, well before the old
+ * certificate ends. This gives the value of the annotation that does so.
+ */
+export function renewalMark(proxy: ObservedProxy, secrets: Iterable<Secret>, now: number): string | undefined {
+  const current = proxy.podAnnotation(Annotation.certificatesAsOf);
+  const due = [...secrets]
+    .flatMap((secret) => renewedAt(secret) ?? [])
+    .map((renewed) => Math.ceil((renewed + DAY_SECONDS * 1000) / WEEK_MS) * WEEK_MS)
+    .filter((week) => week <= now)
+    .map((week) => new Date(week).toISOString().slice(0, 10));
+  return [current, ...due]
+    .filter((day) => day !== undefined)
+    .sort()
+    .pop();
+}
+
+function renewedAt(secret: Secret): number | undefined {
+  try {
+    const issued = Date.parse(new X509Certificate(readKey(secret, 'tls.crt') ?? '').validFrom);
+    return secondsSince(secret.metadata.creationTimestamp, issued) > DAY_SECONDS ? issued : undefined;
+  } catch {
+    return undefined;
+  }
+}

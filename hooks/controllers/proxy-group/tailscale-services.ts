@@ -1,0 +1,43 @@
+// Creates, shares and releases Tailscale Services. One without our mark is never written.
+import type { TailscaleService, TailscaleServices } from '../../control-plane/control-plane.js';
+import type { MarkedService } from '../../model/generated.js';
+import { asStrings, parseJson } from '../../model/json.js';
+import { Annotation } from '../../model/keys.js';
+import { unique } from '../../model/objects.js';
+
+const COMMENT = 'Managed by tailnet-lb. Changes made here may be overwritten.';
+
+/** Under a key of our own: the official operator adds itself to any Service that bears its mark. */
+function ownersOf(service: TailscaleService): string[] {
+  return asStrings(parseJson(service.annotations?.[Annotation.owners]));
+}
+
+function withOwners(service: TailscaleService, owners: string[]): TailscaleService {
+  return { ...service, annotations: { ...service.annotations, [Annotation.owners]: JSON.stringify(owners) } };
+}
+
+/** Resolves to the Service's addresses, or to `foreign` if someone else made it. */
+export async function host(
+  api: TailscaleServices,
+  { name, owner }: MarkedService,
+  wanted: Pick<TailscaleService, 'ports' | 'tags'>,
+): Promise<string[] | 'foreign'> {
+  const existing = await api.get(name);
+  const owners = existing ? ownersOf(existing) : [];
+  if (existing && owners.length === 0) return 'foreign';
+  const same =
+    existing &&
+    owners.includes(owner) &&
+    String(existing.ports) === String(wanted.ports) &&
+    String(existing.tags) === String(wanted.tags);
+  if (!same) await api.put(withOwners({ name, comment: COMMENT, ...existing, ...wanted }, unique([...owners, owner])));
+  return existing?.addrs?.length ? existing.addrs : ((await api.get(name))?.addrs ?? []);
+}
+
+/** Takes our mark off. The last cluster to leave deletes the Service. */
+export async function release(api: TailscaleServices, { name, owner }: MarkedService): Promise<void> {
+  const existing = await api.get(name);
+  if (!existing || !ownersOf(existing).includes(owner)) return;
+  const others = ownersOf(existing).filter((other) => other !== owner);
+  await (others.length > 0 ? api.put(withOwners(existing, others)) : api.delete(name));
+}

@@ -1,0 +1,141 @@
+import { LISTING_SECONDS } from '../control-plane/headscale.js';
+import { backOff, failed, secondsSince, soonest, timestamp, type Verdict } from '../model/conditions.js';
+import { Annotation } from '../model/keys.js';
+import { configSecretName, digest } from '../model/names.js';
+import { unlessEmpty, type Child } from '../model/objects.js';
+import { renderProxy } from '../proxy/children.js';
+import { CONFIG_VOLUME } from '../proxy/containers.js';
+import type { Workload } from '../proxy/workload.js';
+import type { Context } from './context.js';
+import type { FleetStatus, Trouble } from './plan.js';
+import { diagnose } from './readiness.js';
+import type { Fleet } from './tend.js';
+
+/** A start that takes longer than this gets looked into. */
+const DIAGNOSE_AFTER_SECONDS = 20;
+/** A replica that stays down must not hold up a node drain for ever. */
+const UNGUARD_AFTER_SECONDS = 300;
+
+export interface Applied {
+  children: Child[];
+  status: FleetStatus;
+  /** The first thing that keeps the fleet from being whole, unless it is only starting. */
+  trouble: Verdict | undefined;
+  resyncAfterSeconds: number | undefined;
+  /** Under `remove`: no pod or device is left. */
+  removed: boolean;
+}
+
+/** Renders the fleet's children and status, and has the pods reload what changed. */
+export async function applyFleet(
+  context: Context,
+  fleet: Fleet,
+  workload: Workload,
+  otherFiles = '',
+): Promise<Applied> {
+  const { plan, replicas } = fleet;
+  const { owner, proxy, intent } = plan;
+  const retiring = fleet.retirements.filter(({ done }) => !done);
+  const removed = intent === 'remove' && retiring.length === 0;
+  const unready = intent === 'run' ? replicas.find(({ serving }) => !serving) : undefined;
+  const unreadySince = unready && (owner.status?.unreadySince ?? startOfWait(context, fleet));
+  const waited = secondsSince(unreadySince, context.now);
+
+  const children = removed ? [] : render(context, fleet, workload, waited < UNGUARD_AFTER_SECONDS);
+  const unseen = children.find((child) => !proxy.children.has(child));
+  const troubles: (Trouble | undefined)[] = [...replicas, ...retiring].map(({ trouble }) => trouble);
+  let trouble: Verdict | undefined =
+    troubles.find((found) => found?.reason === 'ProxyFailed') ?? troubles.find(Boolean);
+  if (unready && !trouble && waited >= DIAGNOSE_AFTER_SECONDS) {
+    const overdue = unseen && (unseen.kind !== 'StatefulSet' || waited >= 3 * DIAGNOSE_AFTER_SECONDS);
+    if (overdue) trouble = neverAppeared(fleet, unseen);
+    else if (!unseen) trouble = await diagnose(context, proxy, unready.pod, workload.mode === 'kernel', waited);
+  }
+
+  const records = [...replicas, ...retiring];
+  const status = {
+    devices: unlessEmpty(records.flatMap(({ devices }) => devices)),
+    keys: unlessEmpty(records.flatMap(({ key }) => key ?? [])),
+    delivered: intent === 'run' ? await deliver(context, fleet, otherFiles) : undefined,
+    unreadySince,
+    retiringSince: fleet.retiringSince,
+    https: removed ? undefined : fleet.https,
+  };
+  const resyncAfterSeconds = soonest(
+    ...troubles.map((found) => found && (found.retryAfter ?? 15)),
+    // Metacontroller swallows "already exists", and the other object's deletion wakes nobody.
+    unseen && backOff(waited, 5),
+    unready && backOff(waited, DIAGNOSE_AFTER_SECONDS),
+    context.credentials.api?.isListed && replicas.length > 0 ? 2 * LISTING_SECONDS : undefined,
+  );
+  return { children, status, trouble, resyncAfterSeconds, removed };
+}
+
+/** The same answer for repeated first calls, so that they cost one write. */
+function startOfWait({ now }: Context, { plan: { owner } }: Fleet): string {
+  return (!owner.status && owner.metadata.creationTimestamp) || timestamp(now);
+}
+
+function render(context: Context, fleet: Fleet, workload: Workload, guarded: boolean): Child[] {
+  const { proxy, intent } = fleet.plan;
+  const retiring = fleet.retirements.filter(({ done }) => !done).map(({ ordinal }) => proxy.replica(ordinal));
+  const pods = intent === 'run' ? startable(context, fleet) : 0;
+  const mounted = proxy.statefulSet?.spec?.template?.spec?.volumes?.filter(({ name }) =>
+    name.startsWith(CONFIG_VOLUME),
+  );
+  const children = renderProxy({
+    identity: proxy.identity,
+    settings: context.settings,
+    workload: {
+      ...workload,
+      podAnnotations: { ...workload.podAnnotations, [Annotation.lostDevices]: lostDevices(fleet) },
+    },
+    pods,
+    mounts: Math.max(1, pods, mounted?.length ?? 0),
+    replicas: [...fleet.replicas, ...retiring.map(({ ordinal, config }) => ({ ordinal, authKey: config?.authKey }))],
+    guarded,
+  });
+  const leaving = new Set(
+    retiring.flatMap(({ ordinal, pod }) => [pod, configSecretName(proxy.identity.name, ordinal)]),
+  );
+  const mayCreate = ({ kind, metadata }: Child): boolean =>
+    intent === 'run' && (kind === 'StatefulSet' ? pods > 0 : !leaving.has(metadata.name));
+  return children.filter((child) => mayCreate(child) || proxy.children.has(child));
+}
+
+/** A pod that boots before its key is there has to restart to use it, so new pods wait for a minted key. */
+function startable({ credentials }: Context, { plan, replicas }: Fleet): number {
+  const waiting = replicas.findIndex(
+    ({ ordinal, config, authKey, state }) => ordinal >= plan.proxy.pods && !(config && (authKey ?? state.claimedId)),
+  );
+  return credentials.api && waiting >= 0 ? waiting : replicas.length;
+}
+
+/** Changes once for each newly lost device, which restarts the pods so that the one concerned asks for a key. */
+function lostDevices({ plan, replicas }: Fleet): string | undefined {
+  const handled = plan.proxy.podAnnotation(Annotation.lostDevices);
+  const lost = replicas.flatMap(({ lostDevice }) => lostDevice ?? []);
+  return lost.every((id) => handled?.split(',').includes(id)) ? handled : lost.join(',');
+}
+
+/** Nudges the pods once the cluster holds files that they have not been told about. */
+async function deliver(
+  { cluster }: Context,
+  { plan: { owner, proxy }, replicas }: Fleet,
+  otherFiles: string,
+): Promise<string | undefined> {
+  const before = owner.status?.delivered;
+  if (!cluster || replicas.some(({ config }) => !config)) return before;
+  const current = digest(replicas.map(({ config, state }) => config?.content(state.asksForKey)).join() + otherFiles);
+  if (current === before || before === undefined) return current;
+  const running = replicas.slice(0, proxy.pods);
+  const nudged = await Promise.all(running.map(({ pod }) => cluster.nudge(proxy.identity.namespace, pod, current)));
+  return nudged.every(Boolean) ? current : before;
+}
+
+function neverAppeared({ plan: { owner } }: Fleet, { kind, metadata }: Child): Verdict {
+  return failed(
+    `${kind} ${metadata.name} has not appeared. Either it was refused, as a SyncError Event on ${owner.kind ?? ''} ${owner.metadata.name} would show, ` +
+      'or an object of that name exists that is not ours and has to be relabelled or deleted.',
+  );
+}

@@ -1,0 +1,20 @@
+import type { Cluster } from '../cluster/cluster.js';
+import type { Credentials } from '../control-plane/control-plane.js';
+import type { Settings } from '../model/generated.js';
+import type { Log } from '../telemetry/log.js';
+import type { Metrics } from '../telemetry/metrics.js';
+import type { Memory } from './memory.js';
+
+/** All that one hook call may use besides its request. */
+export interface Context {
+  settings: Settings;
+  /** When the call began. */
+  now: number;
+  log: Log;
+  metrics: Metrics;
+  credentials: Credentials;
+  /** Absent outside a cluster, and in a preview. */
+  cluster: Cluster | undefined;
+  memory: Memory;
+  isTailnetAddress: (address: string) => boolean;
+}

@@ -1,0 +1,82 @@
+import { ApiError, attempt, KEY_LIFETIME_SECONDS, type ControlPlane } from '../control-plane/control-plane.js';
+import { failed, pending, secondsSince, timestamp } from '../model/conditions.js';
+import type { IssuedKey } from '../model/generated.js';
+import type { ObservedReplica } from '../proxy/observe.js';
+import type { Context } from './context.js';
+import { troubleOf, type Plan, type Tended } from './plan.js';
+
+const FIRST_WAIT_SECONDS = 30;
+/** After this long without a new key, the waits start again from the shortest. */
+const QUIET_SECONDS = 6 * 3600;
+const REUSE_UNSEEN_SECONDS = 120;
+
+export type KeyOutcome = Pick<Tended, 'authKey' | 'key' | 'trouble'>;
+
+export function replicaKey({ owner }: Plan, { pod }: ObservedReplica): string {
+  return `${owner.metadata.uid ?? ''}/${pod}`;
+}
+
+/** The later of what the status and this process know, since a stale call can overwrite the status. */
+export function latestKey(
+  context: Context,
+  plan: Plan,
+  replica: ObservedReplica,
+  recorded: IssuedKey | undefined,
+): IssuedKey | undefined {
+  const known = context.memory.minted.get(replicaKey(plan, replica));
+  if (known?.unseenSecret && known.unseenSecret === replica.config?.authKey) delete known.unseenSecret;
+  return known && (!recorded || known.record.issuedAt > recorded.issuedAt) ? known.record : recorded;
+}
+
+/** A new single-use key, unless the last was too recent. The wait doubles, up to the lifetime of a key. */
+export async function issueKey(
+  context: Context,
+  api: ControlPlane,
+  plan: Plan,
+  replica: ObservedReplica,
+  last: IssuedKey | undefined,
+): Promise<KeyOutcome> {
+  const { memory, metrics, now } = context;
+  const unchanged = { authKey: replica.config?.authKey, key: last };
+  const age = last ? secondsSince(last.issuedAt, now) : Infinity;
+  const known = memory.minted.get(replicaKey(plan, replica));
+  const unseen = known?.record.id === last?.id && age < REUSE_UNSEEN_SECONDS ? known?.unseenSecret : undefined;
+  if (unseen && unseen !== replica.state.rejectedKey) return { authKey: unseen, key: last };
+
+  const count = last && age < QUIET_SECONDS ? last.count : 0;
+  const wait = count > 0 ? Math.min(FIRST_WAIT_SECONDS * 2 ** (count - 1), KEY_LIFETIME_SECONDS) : 0;
+  if (last && age < wait) {
+    const next = timestamp(Date.parse(last.issuedAt) + wait * 1000);
+    const advice = count > 1 ? ' If this goes on, check that the pod can reach the control server.' : '';
+    const message = `Pod ${replica.pod} needs a new auth key, and gets it at ${next}.${advice}`;
+    return { ...unchanged, trouble: { ...pending(message), retryAfter: wait - age } };
+  }
+
+  const minted = await attempt(() =>
+    api.mintKey({ tags: tagsOf(context, plan), ephemeral: plan.ephemeral, purpose: replica.pod }),
+  );
+  if (minted instanceof ApiError) return { ...unchanged, trouble: troubleOf(minted) };
+  if (!minted.secret)
+    return { ...unchanged, trouble: failed('The control plane gave no auth key. Check OPERATOR_LOGIN_SERVER.') };
+  const key = { replica: replica.ordinal, id: minted.id || undefined, issuedAt: timestamp(now), count: count + 1 };
+  memory.minted.set(replicaKey(plan, replica), { record: key, unseenSecret: minted.secret });
+  metrics.keysMinted.inc();
+  context.log.info({ pod: replica.pod }, 'Minted an auth key');
+  await revokeKey(api, replica, last);
+  return { authKey: minted.secret, key };
+}
+
+/** Best effort: a key that is left over expires within the hour. */
+export async function revokeKey(
+  api: ControlPlane,
+  { config }: ObservedReplica,
+  record: IssuedKey | undefined,
+): Promise<void> {
+  const [id, secret] = [record?.id, config?.authKey];
+  if (id && secret) await attempt(() => api.revokeKey({ id, secret }));
+}
+
+export function tagsOf({ settings }: Context, { tags }: Plan): string[] {
+  const { PROXY_INSTALL_TAG: mark } = settings;
+  return mark && !tags.includes(mark) ? [...tags, mark] : tags;
+}

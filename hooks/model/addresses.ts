@@ -1,0 +1,30 @@
+import { isIP } from 'node:net';
+import ipaddr from 'ipaddr.js';
+
+export type Family = 'IPv4' | 'IPv6';
+
+export function isAddress(text: string): boolean {
+  return isIP(text) !== 0 && !text.includes('%');
+}
+
+export function familyOf(address: string): Family {
+  return address.includes(':') ? 'IPv6' : 'IPv4';
+}
+
+export function hostAndPort(host: string, port: number): string {
+  return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
+}
+
+export function isRange(text: string): boolean {
+  return isAddress(text.split('/')[0] ?? '') && ipaddr.isValidCIDR(text);
+}
+
+/** A test for membership of the ranges, which are parsed once. */
+export function withinRanges(ranges: string[]): (text: string) => boolean {
+  const parsed = ranges.map((range) => ipaddr.parseCIDR(range));
+  return (text) => {
+    if (!isAddress(text)) return false;
+    const address = ipaddr.parse(text);
+    return parsed.some((range) => range[0].kind() === address.kind() && address.match(range));
+  };
+}

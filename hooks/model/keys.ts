@@ -1,0 +1,69 @@
+// Every label and annotation. Users' manifests and stored objects hold these, so none may ever be renamed.
+
+export const OWN_API = 'tailnet-lb.dev/v1alpha1';
+export const TAILSCALE_API = 'tailscale.com/v1alpha1';
+
+export const Label = {
+  managed: 'tailscale.com/managed',
+  parentName: 'tailscale.com/parent-resource',
+  parentType: 'tailscale.com/parent-resource-type',
+  parentNamespace: 'tailscale.com/parent-resource-ns',
+  secretType: 'tailscale.com/secret-type',
+  proxyClass: 'tailscale.com/proxy-class',
+  /** On certificate Secrets: the StatefulSet whose pods share them. */
+  certificateGroup: 'tailscale.com/proxy-group',
+  /** The selector of a proxy's children and pods. */
+  proxy: 'tailnet-lb.dev/proxy',
+  metrics: 'tailnet-lb.dev/metrics',
+  /** On member Exposures, so that their pool can find them. */
+  ClusterConfig: 'tailnet-lb.dev/pool',
+  ProxyGroup: 'tailnet-lb.dev/proxy-group',
+  /** On PoolAddresses, so that a member can find its own. */
+  member: 'tailnet-lb.dev/member',
+  /** Metacontroller's selector for the children of a pool. */
+  controllerUid: 'controller-uid',
+  skipBackup: 'velero.io/exclude-from-backup',
+} as const;
+
+export const Annotation = {
+  expose: 'tailscale.com/expose',
+  hostname: 'tailscale.com/hostname',
+  tags: 'tailscale.com/tags',
+  proxyClass: 'tailscale.com/proxy-class',
+  proxyGroup: 'tailscale.com/proxy-group',
+  serviceName: 'tailscale.com/svc-name',
+  httpEndpoint: 'tailscale.com/http-endpoint',
+  httpRedirect: 'tailscale.com/http-redirect',
+  funnel: 'tailscale.com/funnel',
+  ingressClass: 'kubernetes.io/ingress.class',
+  mode: 'tailnet-lb.dev/mode',
+  replicas: 'tailnet-lb.dev/replicas',
+  proxyProtocol: 'tailnet-lb.dev/proxy-protocol',
+  ephemeral: 'tailnet-lb.dev/ephemeral',
+  pool: 'tailnet-lb.dev/pool',
+  /** On a Service: the entries of spec.externalIPs that we wrote. */
+  externalIPs: 'tailnet-lb.dev/external-ips',
+  /** On a StatefulSet: the options and the ProxyClass that it runs with, kept through a bad edit or a restore. */
+  lastOptions: 'tailnet-lb.dev/last-options',
+  lastClass: 'tailnet-lb.dev/last-class',
+  /** On a pod: changing it makes the kubelet refresh mounted files at once. */
+  config: 'tailnet-lb.dev/config',
+  /** On a pod template: changing either restarts the pods. */
+  lostDevices: 'tailnet-lb.dev/lost-devices',
+  certificatesAsOf: 'tailnet-lb.dev/certificates-as-of',
+  /** On a Tailscale Service: the ProxyGroups, in any cluster, that host it. */
+  owners: 'tailnet-lb.dev/owners',
+} as const;
+
+/** Metacontroller writes these names into finalizers and annotations. */
+export const CONTROLLERS = [
+  { name: 'tailnet-lb-exposures', resource: 'compositecontrollers' },
+  { name: 'tailnet-lb-clusterconfigs', resource: 'compositecontrollers' },
+  { name: 'tailnet-lb-proxygroups', resource: 'compositecontrollers' },
+  { name: 'tailnet-lb-proxyclasses', resource: 'compositecontrollers' },
+  { name: 'tailnet-lb-services', resource: 'decoratorcontrollers' },
+  { name: 'tailnet-lb-ingresses', resource: 'decoratorcontrollers' },
+] as const;
+
+/** The ConfigMap, in the operator's namespace, that lists devices which could not be deleted. */
+export const ABANDONED_DEVICES = 'tailnet-lb-abandoned-devices';

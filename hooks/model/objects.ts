@@ -1,0 +1,85 @@
+import type * as Generated from './generated.js';
+import type { KubeObject, ObjectGroups } from './generated.js';
+
+interface Kinds {
+  ClusterConfig: Generated.ClusterConfig;
+  ConfigMap: Generated.ConfigMap;
+  Exposure: Generated.Exposure;
+  PoolAddress: Generated.PoolAddress;
+  ProxyClass: KubeObject & { spec?: unknown };
+  Secret: Generated.Secret;
+  Service: Generated.Service;
+  StatefulSet: Generated.StatefulSet;
+}
+
+/** An object to return to Metacontroller. */
+export type Child = KubeObject & { apiVersion: string; kind: string } & Record<string, unknown>;
+
+/** The children or related objects of one request, found by their own metadata whichever hook version sent them. */
+export class ObjectSet {
+  readonly #byKind = new Map<string, KubeObject[]>();
+
+  constructor(objects: Iterable<KubeObject> = []) {
+    for (const object of objects) this.#add(object.kind ?? '', object);
+  }
+
+  static fromGroups(groups: ObjectGroups | undefined): ObjectSet {
+    const set = new ObjectSet();
+    for (const [group, members] of Object.entries(groups ?? {})) {
+      for (const object of Object.values(members ?? {})) set.#add(kindInGroup(group, object), object);
+    }
+    return set;
+  }
+
+  #add(kind: string, object: KubeObject): void {
+    const objects = this.#byKind.get(kind);
+    if (objects) objects.push(object);
+    else this.#byKind.set(kind, [object]);
+  }
+
+  all<Kind extends keyof Kinds>(kind: Kind): Kinds[Kind][] {
+    return (this.#byKind.get(kind) ?? []) as Kinds[Kind][];
+  }
+
+  find<Kind extends keyof Kinds>(kind: Kind, name: string, namespace?: string): Kinds[Kind] | undefined {
+    return this.all(kind).find((object) => isNamed(object, name, namespace));
+  }
+
+  get isEmpty(): boolean {
+    return this.#byKind.size === 0;
+  }
+
+  has({ kind, metadata }: Child): boolean {
+    return this.#byKind.get(kind)?.some((object) => isNamed(object, metadata.name, metadata.namespace)) ?? false;
+  }
+}
+
+export function kindInGroup(group: string, object: KubeObject): string {
+  return object.kind ?? group.split('.')[0] ?? '';
+}
+
+/** An object with no namespace, as hand-written requests have them, is taken to be in the wanted one. */
+function isNamed({ metadata }: KubeObject, name: string, namespace: string | undefined): boolean {
+  return metadata.name === name && (!metadata.namespace || metadata.namespace === namespace);
+}
+
+export function namespaceOf(object: KubeObject): string {
+  return object.metadata.namespace || 'default';
+}
+
+export function isDeleting(object: KubeObject): boolean {
+  return Boolean(object.metadata.deletionTimestamp);
+}
+
+/** The API server drops empty lists, so one that we sent would differ from the stored object for ever. */
+export function unlessEmpty<Item>(items: Item[]): Item[] | undefined {
+  return items.length > 0 ? items : undefined;
+}
+
+export function ordinals(count: number): number[] {
+  return Array.from({ length: count }, (_, ordinal) => ordinal);
+}
+
+export function unique<Item>(items: Iterable<Item>): Item[] {
+  return [...new Set(items)];
+}

@@ -1,0 +1,135 @@
+// Checks a ProxyClass, and rewrites it as the API server would store its parts in a pod.
+import type { ClassContainer, ProxyClassSpec, Settings } from '../model/generated.js';
+import { asRecord } from '../model/json.js';
+import { Label } from '../model/keys.js';
+import { isDnsName } from '../model/names.js';
+import { fieldPath, findSchemaFault } from '../model/schemas.js';
+import { quote } from '../model/text.js';
+import { hasForeignReference, isReservedVariable } from './environment.js';
+import { formatQuantity, parseQuantity } from './quantity.js';
+
+const MAX_CLASS_BYTES = 32 * 1024;
+const LABEL_NAME = /^[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
+const OWN_KEYS = new Set<string>(Object.values(Label));
+const OWN_PREFIXES = ['tailnet-lb.dev/', 'metacontroller.k8s.io/'];
+/** Fields that hold users' own keys, where an empty value is a value. */
+const TEXT_MAPS = new Set(['labels', 'annotations', 'nodeSelector', 'matchLabels']);
+const CONTAINERS = ['tailscaleContainer', 'tailscaleInitContainer'] as const;
+const POD = 'spec.statefulSet.pod';
+
+export interface ClassReview {
+  /** Absent when there are faults. */
+  spec?: ProxyClassSpec;
+  faults: string[];
+  /** Fields that are accepted but have no effect. */
+  ignored: string[];
+}
+
+export function reviewClass(written: unknown, settings: Settings): ClassReview {
+  const tooLarge = JSON.stringify(written ?? {}).length > MAX_CLASS_BYTES;
+  if (tooLarge) return { faults: [`spec is larger than ${MAX_CLASS_BYTES} bytes`], ignored: [] };
+  const stored = storedForm(written) ?? {};
+  const fault = findSchemaFault('proxy-class.json#/definitions/spec', stored, 'spec');
+  if (fault) return { faults: [fault], ignored: [] };
+
+  const spec = stored as ProxyClassSpec;
+  const review: ClassReview = { faults: [], ignored: [] };
+  reviewMetadata(spec, review);
+  reviewPod(spec, review);
+  for (const name of CONTAINERS) reviewContainer(spec.statefulSet?.pod?.[name] ?? {}, `${POD}.${name}`, review);
+  if (spec.statefulSet?.pod?.tailscaleInitContainer?.debug) review.ignored.push(`${POD}.tailscaleInitContainer.debug`);
+  if (spec.staticEndpoints) review.ignored.push('spec.staticEndpoints');
+  if (spec.metrics?.serviceMonitor?.enable) {
+    if (!spec.metrics.enable) review.faults.push('spec.metrics.serviceMonitor needs spec.metrics.enable');
+    else if (!settings.SERVICE_MONITORS) review.ignored.push('spec.metrics.serviceMonitor (SERVICE_MONITORS is off)');
+  }
+  return review.faults.length > 0 ? review : { ...review, spec };
+}
+
+/** A copy without the empty strings, lists and maps that the API server drops. */
+function storedForm(value: unknown, field = ''): unknown {
+  if (value === '' || value === null) return undefined;
+  if (Array.isArray(value)) {
+    return value.length > 0 ? value.map((item: unknown) => storedForm(item) ?? item) : undefined;
+  }
+  if (typeof value !== 'object') return value;
+  const entries = Object.entries(value);
+  if (TEXT_MAPS.has(field) || field === 'requests' || field === 'limits') {
+    return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+  }
+  return Object.fromEntries(
+    entries.map(([key, item]) => [key, storedForm(item, key)] as const).filter(([, item]) => item !== undefined),
+  );
+}
+
+function reviewMetadata({ statefulSet, metrics }: ProxyClassSpec, review: ClassReview): void {
+  const maps = {
+    'spec.statefulSet.labels': statefulSet?.labels,
+    'spec.statefulSet.annotations': statefulSet?.annotations,
+    [`${POD}.labels`]: statefulSet?.pod?.labels,
+    [`${POD}.annotations`]: statefulSet?.pod?.annotations,
+    [`${POD}.nodeSelector`]: statefulSet?.pod?.nodeSelector,
+    'spec.metrics.serviceMonitor.labels': metrics?.serviceMonitor?.labels,
+  };
+  for (const [path, map = {}] of Object.entries(maps)) {
+    for (const [key, value] of Object.entries(map)) {
+      if (!isQualifiedName(key)) {
+        review.faults.push(
+          `${path} has the key ${quote(key)}, which is not [domain/]name with a name of at most 63 characters`,
+        );
+      } else if (!path.endsWith('annotations') && value && !LABEL_NAME.test(value)) {
+        review.faults.push(`${fieldPath(path, key)} must be at most 63 letters, digits, dashes, dots and underscores`);
+      } else if (OWN_KEYS.has(key) || OWN_PREFIXES.some((prefix) => key.startsWith(prefix))) {
+        review.ignored.push(`${fieldPath(path, key)} (reserved)`);
+        Reflect.deleteProperty(map, key);
+      }
+    }
+  }
+}
+
+function isQualifiedName(key: string): boolean {
+  const slash = key.lastIndexOf('/');
+  return LABEL_NAME.test(key.slice(slash + 1)) && (slash < 0 || isDnsName(key.slice(0, slash)));
+}
+
+function reviewPod({ statefulSet }: ProxyClassSpec, { faults }: ClassReview): void {
+  const pod = statefulSet?.pod ?? {};
+  for (const field of ['nodeName', 'priorityClassName'] as const) {
+    if (!isDnsName(pod[field] ?? 'unset')) faults.push(`${POD}.${field} is not a Kubernetes name`);
+  }
+  if (pod.dnsPolicy === 'None' && !pod.dnsConfig?.nameservers)
+    faults.push(`${POD}.dnsPolicy None needs dnsConfig.nameservers`);
+  pod.tolerations?.forEach(({ key, operator, value }, index) => {
+    if (operator === 'Exists' ? value : !key) {
+      faults.push(`${POD}.tolerations[${index}] needs either operator Exists and no value, or a key`);
+    }
+  });
+}
+
+function reviewContainer(container: ClassContainer, path: string, { faults, ignored }: ClassReview): void {
+  if (container.image && /\s/.test(container.image)) faults.push(`${path}.image contains white space`);
+  const { privileged, allowPrivilegeEscalation } = container.securityContext ?? {};
+  if (privileged && allowPrivilegeEscalation === false) {
+    faults.push(`${path}.securityContext cannot be privileged with allowPrivilegeEscalation false`);
+  }
+  for (const { name, value = '' } of container.env ?? []) {
+    if (isReservedVariable(name)) ignored.push(`${path}.env ${name} (reserved)`);
+    else if (hasForeignReference(value)) ignored.push(`$(…) in ${path}.env ${name} (kept as text)`);
+  }
+  if (!container.resources) return;
+  const { requests = {}, limits = {}, claims } = container.resources;
+  if (claims) ignored.push(`${path}.resources.claims`);
+  delete container.resources.claims;
+  for (const [part, amounts] of Object.entries({ requests, limits })) {
+    for (const [resource, amount] of Object.entries(amounts)) {
+      const quantity = parseQuantity(amount);
+      if (quantity) amounts[resource] = formatQuantity(quantity);
+      else faults.push(`${fieldPath(`${path}.resources.${part}`, resource)} is not a quantity such as 500m or 128Mi`);
+    }
+  }
+  for (const [resource, amount] of Object.entries(requests)) {
+    const [request, limit] = [parseQuantity(amount), parseQuantity(asRecord(limits)[resource])];
+    if (request && limit && request.milli > limit.milli)
+      faults.push(`${path}.resources requests more ${resource} than its limit`);
+  }
+}

@@ -1,0 +1,84 @@
+// The files in a replica's config Secret.
+import type { Secret } from '../model/generated.js';
+import { asRecord, asString, parseJson } from '../model/json.js';
+import { encode, readKey } from './secret-data.js';
+import type { ServeConfig } from './serve.js';
+
+/** containerboot takes the highest capability version that it knows, and every supported image knows 95. */
+export const ConfigFile = {
+  tailscaled: 'cap-95.hujson',
+  serve: 'serve-config',
+  mappings: 'ingress-config.json',
+} as const;
+
+interface Mapping {
+  TailscaleServiceIP: string;
+  ClusterIP: string;
+}
+
+export type Mappings = Record<string, { IPv4Mapping?: Mapping; IPv6Mapping?: Mapping }>;
+
+export interface ReplicaConfig {
+  hostname: string;
+  /** Always written, since the last one applied would otherwise outlive a change of mode. */
+  serve: ServeConfig;
+  routes?: string[];
+  services?: string[];
+  mappings?: Mappings;
+}
+
+export interface Login {
+  authKey: string | undefined;
+  server: string | undefined;
+  acceptRoutes: boolean;
+}
+
+export function configData(config: ReplicaConfig, login: Login): Record<string, string> {
+  const tailscaled = {
+    Version: 'alpha0',
+    // A locked config makes any serve config fatal.
+    Locked: false,
+    Hostname: config.hostname,
+    AuthKey: login.authKey,
+    ServerURL: login.server,
+    acceptDNS: false,
+    acceptRoutes: login.acceptRoutes,
+    AdvertiseRoutes: config.routes,
+    AdvertiseServices: config.services,
+  };
+  return {
+    [ConfigFile.tailscaled]: encode(JSON.stringify(tailscaled)),
+    [ConfigFile.serve]: encode(JSON.stringify(config.serve)),
+    ...(config.mappings && { [ConfigFile.mappings]: encode(JSON.stringify(config.mappings)) }),
+  };
+}
+
+/** A config Secret as the cluster has it. */
+export class StoredConfig {
+  readonly authKey: string | undefined;
+  readonly #tailscaled: Record<string, unknown>;
+
+  constructor(readonly secret: Secret) {
+    this.#tailscaled = asRecord(parseJson(readKey(secret, ConfigFile.tailscaled)));
+    this.authKey = asString(this.#tailscaled.AuthKey) || undefined;
+  }
+
+  get services(): unknown {
+    return this.#tailscaled.AdvertiseServices;
+  }
+
+  get serve(): unknown {
+    return parseJson(readKey(this.secret, ConfigFile.serve));
+  }
+
+  get mappings(): Record<string, unknown> {
+    return asRecord(parseJson(readKey(this.secret, ConfigFile.mappings)));
+  }
+
+  /** All that a running pod acts on. The key matters only to one that is waiting for it. */
+  content(withKey: boolean): string {
+    const files = asRecord(this.secret.data);
+    const tailscaled = withKey ? this.#tailscaled : { ...this.#tailscaled, AuthKey: undefined };
+    return JSON.stringify([tailscaled, files[ConfigFile.serve], files[ConfigFile.mappings]]);
+  }
+}

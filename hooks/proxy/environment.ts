@@ -1,0 +1,75 @@
+// Environment variables of a proxy's containers.
+import type { ClassContainer } from '../model/generated.js';
+
+export interface Variable {
+  name: string;
+  value?: string;
+  valueFrom?: object;
+}
+
+const POD_FIELDS = {
+  POD_NAME: 'metadata.name',
+  POD_UID: 'metadata.uid',
+  POD_IP: 'status.podIP',
+  POD_IPS: 'status.podIPs',
+};
+
+/** These come first and never move, so a `$(…)` that names one is safe under Metacontroller's merge. */
+export const POD_VARIABLES: Variable[] = Object.entries(POD_FIELDS).map(([name, fieldPath]) => ({
+  name,
+  valueFrom: { fieldRef: { apiVersion: 'v1', fieldPath } },
+}));
+
+const POD_REFERENCE = `\\((?:${Object.keys(POD_FIELDS).join('|')})\\)`;
+const OTHER_DOLLAR = new RegExp(`\\$(?=[($])(?!${POD_REFERENCE})`, 'g');
+const OTHER_REFERENCE = new RegExp(`\\$(?=\\()(?!${POD_REFERENCE})`);
+
+/** Either the proxy depends on ours, or containerboot refuses them beside a config file. */
+const RESERVED = new Set([
+  ...Object.keys(POD_FIELDS),
+  ...[
+    'KUBE_SECRET',
+    'USERSPACE',
+    'SERVE_CONFIG',
+    'DEST_IP',
+    'ENABLE_HEALTH_CHECK',
+    'LOCAL_ADDR_PORT',
+    'HEALTHCHECK_ADDR_PORT',
+    'INGRESS_PROXIES_CONFIG_PATH',
+    'EXPERIMENTAL_VERSIONED_CONFIG_DIR',
+    'EXPERIMENTAL_DEST_DNS_NAME',
+    'EXPERIMENTAL_CERT_SHARE',
+    'EXPERIMENTAL_SERVICE_AUTO_ADVERTISEMENT',
+    'HOSTNAME',
+    'AUTHKEY',
+    'AUTH_KEY',
+    'ROUTES',
+    'EXTRA_ARGS',
+    'ACCEPT_DNS',
+    'CLIENT_ID',
+    'CLIENT_SECRET',
+    'ID_TOKEN',
+    'AUDIENCE',
+  ].map((name) => `TS_${name}`),
+]);
+
+export function isReservedVariable(name: string): boolean {
+  return RESERVED.has(name);
+}
+
+export function hasForeignReference(value: string): boolean {
+  return OTHER_REFERENCE.test(value);
+}
+
+/** Ours, then the class's. One entry a name, since the merge would make duplicates copies of each other. */
+export function variables(own: Record<string, string | undefined>, fromClass: ClassContainer['env'] = []): Variable[] {
+  const byName = new Map<string, Variable>();
+  for (const [name, value] of Object.entries(own)) {
+    if (value !== undefined) byName.set(name, { name, value });
+  }
+  for (const { name, value } of fromClass) {
+    // The kubelet reads `$$` as one dollar, so this keeps the value as it was written.
+    if (!RESERVED.has(name)) byName.set(name, { name, value: value?.replace(OTHER_DOLLAR, '$$$$') });
+  }
+  return [...POD_VARIABLES, ...byName.values()];
+}

@@ -1,0 +1,40 @@
+import { Label } from '../model/keys.js';
+import { proxyName, shorten } from '../model/names.js';
+import type { Child } from '../model/objects.js';
+
+/** The names and labels that all the objects of one proxy share. */
+export interface ProxyIdentity {
+  name: string;
+  namespace: string;
+  labels: Record<string, string>;
+}
+
+export interface ProxyParent {
+  kind: string;
+  name: string;
+  /** Absent for a pool. */
+  namespace?: string;
+}
+
+/** The official operator's spelling, so that selectors written for it keep working. */
+const PARENT_TYPES: Record<string, string> = { Service: 'svc' };
+
+export function identityOf(parent: ProxyParent, namespace: string): ProxyIdentity {
+  const name = proxyName(parent.kind, parent.namespace ?? '', parent.name);
+  const labels = {
+    [Label.managed]: 'true',
+    [Label.parentName]: shorten(parent.name, 63),
+    [Label.parentType]: PARENT_TYPES[parent.kind] ?? parent.kind.toLowerCase(),
+    ...(parent.namespace && { [Label.parentNamespace]: parent.namespace }),
+    [Label.proxy]: name,
+  };
+  return { name, namespace, labels };
+}
+
+export function selectorOf({ name }: ProxyIdentity): { matchLabels: Record<string, string> } {
+  return { matchLabels: { [Label.proxy]: name } };
+}
+
+export function metadataOf(identity: ProxyIdentity, name: string, labels?: Record<string, string>): Child['metadata'] {
+  return { name, namespace: identity.namespace, labels: labels ? { ...labels, ...identity.labels } : identity.labels };
+}

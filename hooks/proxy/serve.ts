@@ -1,0 +1,59 @@
+// Builds the config of `tailscale serve`.
+import { hostAndPort } from '../model/addresses.js';
+import type { Forward, Options, Route } from '../model/generated.js';
+import { asRecord } from '../model/json.js';
+
+/** containerboot replaces this with the name on the device's certificate. */
+export const CERT_DOMAIN = '${TS_CERT_DOMAIN}';
+/** Nothing listens here. A route with no backend answers 502 instead of falling through to a shorter path. */
+const DEAD_END = 'http://127.0.0.1:1';
+const TO_HTTPS = '301:https://${HOST}${REQUEST_URI}';
+
+export interface ServeConfig {
+  TCP?: Record<number, object | undefined>;
+  Web?: Record<string, { Handlers: Record<string, object> }>;
+  AllowFunnel?: Record<string, boolean>;
+  Services?: Record<string, ServeConfig>;
+}
+
+export function tcpServeConfig(forward: Forward | undefined, proxyProtocol: number | undefined): ServeConfig {
+  const host = forward?.clusterIPs?.[0] ?? forward?.dnsName;
+  if (!forward || !host) return {};
+  const TCP: Record<number, object> = {};
+  for (const { number, protocol, target = number } of forward.ports) {
+    if (protocol === 'TCP') TCP[number] = { TCPForward: hostAndPort(host, target), ProxyProtocol: proxyProtocol };
+  }
+  return { TCP };
+}
+
+/** On a tailnet without certificates one HTTPS port would void the whole config, so only HTTP is served there. */
+export function webServeConfig(
+  routes: Route[],
+  { http, funnel }: Pick<Options, 'http' | 'funnel'>,
+  host: string,
+  https: boolean,
+): ServeConfig {
+  const handlers = (handle: (route: Route) => object): { Handlers: Record<string, object> } => ({
+    Handlers: Object.fromEntries(routes.map((route) => [route.mount, handle(route)])),
+  });
+  // Serve strips the mount from the path, so it is repeated for the backend to get the whole path.
+  const proxied = handlers(({ mount, backend = DEAD_END }) => ({ Proxy: backend + encodePath(mount) }));
+  if (!https) return { TCP: { 80: { HTTP: true } }, Web: { [`${host}:80`]: proxied } };
+
+  const plain = http === 'redirect' ? handlers(() => ({ Redirect: TO_HTTPS })) : proxied;
+  return {
+    TCP: { 443: { HTTPS: true }, ...(http && { 80: { HTTP: true } }) },
+    Web: { [`${host}:443`]: proxied, ...(http && { [`${host}:80`]: plain }) },
+    AllowFunnel: funnel ? { [`${host}:443`]: true, ...(http === 'redirect' && { [`${host}:80`]: true }) } : undefined,
+  };
+}
+
+function encodePath(path: string): string {
+  return encodeURI(path.toWellFormed()).replace(/[?#]/g, encodeURIComponent);
+}
+
+/** The web ports that an applied config serves under the name. */
+export function servedPorts(config: unknown, hostname: string): number[] {
+  const web = asRecord(asRecord(config).Web);
+  return [443, 80].filter((port) => `${hostname}:${port}` in web || `${CERT_DOMAIN}:${port}` in web);
+}

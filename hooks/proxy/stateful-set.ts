@@ -1,0 +1,65 @@
+import { Annotation } from '../model/keys.js';
+import type { Child } from '../model/objects.js';
+import { proxyContainer, proxyVolumes, setupContainer } from './containers.js';
+import { metadataOf, selectorOf } from './identity.js';
+import { podSecurity } from './security.js';
+import type { Blueprint } from './workload.js';
+
+export function statefulSet(blueprint: Blueprint): Child {
+  const { identity, workload } = blueprint;
+  const fromClass = workload.proxyClass?.statefulSet;
+  const annotations = present({
+    ...fromClass?.annotations,
+    ...workload.annotations,
+    [Annotation.lastClass]: workload.proxyClass && JSON.stringify(workload.proxyClass),
+  });
+  return {
+    apiVersion: 'apps/v1',
+    kind: 'StatefulSet',
+    metadata: { ...metadataOf(identity, identity.name, fromClass?.labels), annotations },
+    spec: {
+      replicas: blueprint.pods,
+      serviceName: identity.name,
+      // In order, one pod that cannot log in would hold up the others and every later edit.
+      podManagementPolicy: 'Parallel',
+      selector: selectorOf(identity),
+      template: {
+        metadata: {
+          labels: { ...fromClass?.pod?.labels, ...identity.labels },
+          annotations: present({ ...fromClass?.pod?.annotations, ...workload.podAnnotations }),
+        },
+        spec: podSpec(blueprint),
+      },
+    },
+  };
+}
+
+function podSpec(blueprint: Blueprint): object {
+  const { identity, settings, workload } = blueprint;
+  const fromClass = workload.proxyClass?.statefulSet?.pod ?? {};
+  const spread = { maxSkew: 1, topologyKey: 'kubernetes.io/hostname', whenUnsatisfiable: 'ScheduleAnyway' };
+  return {
+    serviceAccountName: identity.name,
+    enableServiceLinks: false,
+    securityContext: podSecurity(workload.mode, fromClass.securityContext),
+    initContainers: workload.mode === 'kernel' ? [setupContainer(blueprint)] : undefined,
+    containers: [proxyContainer(blueprint), ...(workload.sidecars ?? [])],
+    volumes: [...proxyVolumes(blueprint), ...(workload.volumes ?? [])],
+    nodeName: fromClass.nodeName,
+    nodeSelector: { 'kubernetes.io/os': 'linux', ...fromClass.nodeSelector },
+    affinity: fromClass.affinity,
+    tolerations: fromClass.tolerations,
+    topologySpreadConstraints: fromClass.topologySpreadConstraints ?? [
+      { ...spread, labelSelector: selectorOf(identity) },
+    ],
+    priorityClassName: fromClass.priorityClassName ?? settings.PROXY_PRIORITY_CLASS_NAME,
+    imagePullSecrets: fromClass.imagePullSecrets,
+    dnsPolicy: fromClass.dnsPolicy,
+    dnsConfig: fromClass.dnsConfig,
+  };
+}
+
+function present(map: Record<string, string | undefined>): Record<string, string> | undefined {
+  const entries = Object.entries(map).filter((entry): entry is [string, string] => entry[1] !== undefined);
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}

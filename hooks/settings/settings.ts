@@ -1,0 +1,69 @@
+import { isRange } from '../model/addresses.js';
+import type { Settings } from '../model/generated.js';
+import { findSchemaFault, readSchema } from '../model/schemas.js';
+import { clean, parseBoolean, parseInteger, parseList, quote } from '../model/text.js';
+
+interface SettingSchema {
+  type: 'string' | 'boolean' | 'integer' | 'array';
+  default?: unknown;
+  enum?: string[];
+  minimum?: number;
+  maximum?: number;
+  'x-accepts'?: string;
+}
+
+export class SettingsError extends Error {}
+
+const { properties } = readSchema('settings.json') as { properties: Record<string, SettingSchema> };
+
+/** Reads environment variables, and reports every bad one at once. */
+export function loadSettings(env: Record<string, string | undefined>): Settings {
+  const values: Record<string, unknown> = {};
+  const faults: string[] = [];
+  for (const [name, schema] of Object.entries(properties)) {
+    const text = clean(env[name] ?? '');
+    const value = text ? parse(text, schema) : schema.default;
+    if (text && !isAcceptable(name, value))
+      faults.push(`${name} is ${shown(text)}, but it accepts ${accepted(schema)}.`);
+    else if (value !== undefined) values[name] = value;
+  }
+  const settings = values as unknown as Settings;
+  if (Boolean(settings.TLS_CERT_FILE) !== Boolean(settings.TLS_KEY_FILE)) {
+    faults.push('TLS_CERT_FILE and TLS_KEY_FILE go together: set both or neither.');
+  }
+  if (faults.length > 0) throw new SettingsError(faults.join('\n'));
+  settings.OPERATOR_LOGIN_SERVER &&= settings.OPERATOR_LOGIN_SERVER.replace(/\/+$/, '');
+  return settings;
+}
+
+function parse(text: string, schema: SettingSchema): unknown {
+  switch (schema.type) {
+    case 'boolean':
+      return parseBoolean(text);
+    case 'integer':
+      return parseInteger(text);
+    case 'array':
+      return text === '-' ? [] : parseList(text);
+    case 'string':
+      return schema.enum ? text.toLowerCase() : text;
+  }
+}
+
+function isAcceptable(name: string, value: unknown): boolean {
+  if (findSchemaFault(`settings.json#/properties/${name}`, value, name)) return false;
+  if (name === 'TAILNET_RANGES') return (value as string[]).length > 0 && (value as string[]).every(isRange);
+  if (name === 'PROXY_TAGS') return (value as string[]).length > 0;
+  return name !== 'OPERATOR_LOGIN_SERVER' || URL.canParse(value as string);
+}
+
+/** A URL may have been given a password. */
+function shown(text: string): string {
+  return quote(text.replace(/\/\/[^/]*@/, '//…@'));
+}
+
+function accepted(schema: SettingSchema): string {
+  if (schema.enum) return schema.enum.join(', ');
+  if (schema.type === 'boolean') return 'true or false';
+  if (schema.type === 'integer') return `a whole number from ${schema.minimum ?? 0} to ${schema.maximum ?? 0}`;
+  return schema['x-accepts'] ?? 'any text';
+}

@@ -1,0 +1,90 @@
+import type { Options, Service, Settings } from '../../model/generated.js';
+import { Annotation, Label } from '../../model/keys.js';
+import { dnsLabelOf } from '../../model/names.js';
+import { namespaceOf } from '../../model/objects.js';
+import { Annotations } from '../annotations.js';
+import { backendOf } from '../backend.js';
+import type { Reading, Source } from '../source.js';
+import { publishExternalIPs } from './external-ips.js';
+import { ANNOTATED, releasedStatus, serviceStatus } from './status.js';
+import { serviceTarget } from './target.js';
+
+const NO_POOL = 'none';
+/** A Service with one of these wants a proxy of its own, so the default pool does not take it. */
+const OWN_PROXY = [
+  Annotation.hostname,
+  Annotation.tags,
+  Annotation.mode,
+  Annotation.replicas,
+  Annotation.proxyProtocol,
+  Annotation.proxyClass,
+  Annotation.ephemeral,
+  Annotation.proxyGroup,
+];
+
+export const serviceSource: Source<Service> = {
+  kind: 'Service',
+  apiVersion: 'v1',
+  schema: 'kubernetes.json#/definitions/Service',
+  claim,
+  related: () => [],
+  options,
+  target: serviceTarget,
+  status: serviceStatus,
+  releasedStatus,
+  publish: publishExternalIPs,
+};
+
+function claim(service: Service, settings: Settings, earlier: string | undefined): string | undefined {
+  const { type, loadBalancerClass } = service.spec;
+  if (type === 'LoadBalancer') {
+    const made = loadBalancerClass ? `class:${loadBalancerClass}` : 'default';
+    const served = loadBalancerClass
+      ? loadBalancerClass === settings.OPERATOR_LOAD_BALANCER_CLASS
+      : settings.OPERATOR_DEFAULT_LOAD_BALANCER;
+    if (served || made === earlier) return made;
+  }
+  // A mistyped value is taken on, so that it is answered with a condition and releases nothing.
+  const annotations = new Annotations(service);
+  return annotations.flag(Annotation.expose) === true || annotations.faults.length > 0 ? ANNOTATED : undefined;
+}
+
+function options(service: Service, reading: Reading): ReturnType<Source['options']> {
+  const { annotations, settings } = reading;
+  const { name } = service.metadata;
+  const namespace = namespaceOf(service);
+  annotations.flag(Annotation.expose);
+  annotations.ignore(
+    [Annotation.funnel, Annotation.httpEndpoint, Annotation.httpRedirect],
+    'on a Service: it is for Ingresses',
+  );
+  const proxyProtocol = annotations.choice(Annotation.proxyProtocol, { 1: 1, 2: 2, v1: 1, v2: 2 });
+  const mode = annotations.choice(Annotation.mode, { userspace: 'userspace', kernel: 'kernel' } as const);
+  const pool = poolOf(service, reading);
+  if (!pool) annotations.ignore([Annotation.serviceName], 'outside a ClusterConfig');
+  // The default mode yields to a Service that only userspace can serve.
+  const needsUserspace = proxyProtocol !== undefined || backendOf(service, settings).kind === 'headless';
+  return {
+    hostname: annotations.dnsLabel(Annotation.hostname) ?? dnsLabelOf(namespace, name),
+    mode: mode ?? (needsUserspace ? 'userspace' : settings.PROXY_DEFAULT_MODE),
+    proxyProtocol,
+    pool,
+    dnsLabel: pool && (annotations.dnsLabel(Annotation.serviceName) ?? dnsLabelOf(name, namespace)),
+  };
+}
+
+/** The default is settled when a Service is first exposed: changing the setting must not cost it a device or an address. */
+function poolOf(service: Service, { annotations, previous, settings }: Reading): Options['pool'] {
+  const name = annotations.dnsLabel(Annotation.pool);
+  if (name) return name === NO_POOL ? undefined : { kind: 'ClusterConfig', name };
+  const backend = backendOf(service, settings);
+  const fits =
+    backend.kind === 'unallocated' ||
+    (backend.kind === 'clusterIP' && backend.clusterIPs.some((ip) => !ip.includes(':')));
+  if (!fits || OWN_PROXY.some((key) => annotations.text(key)) || service.metadata.labels?.[Label.proxyClass])
+    return undefined;
+  if (previous && (!previous.pool || previous.pool.byDefault)) return previous.pool;
+  return settings.PROXY_DEFAULT_POOL
+    ? { kind: 'ClusterConfig', name: settings.PROXY_DEFAULT_POOL, byDefault: true }
+    : undefined;
+}

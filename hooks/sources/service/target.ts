@@ -1,0 +1,64 @@
+import { familyOf, type Family } from '../../model/addresses.js';
+import type { ForwardedPort, Options, Service, Settings } from '../../model/generated.js';
+import { Annotation } from '../../model/keys.js';
+import type { ObjectSet } from '../../model/objects.js';
+import { backendOf, namedTargetPortProblem, portToDial, type Backend } from '../backend.js';
+import type { Target } from '../source.js';
+
+const MAX_PORTS = 1000;
+const USE_KERNEL = `Set ${Annotation.mode} to kernel, which forwards every protocol.`;
+
+export function serviceTarget(service: Service, options: Options, _related: ObjectSet, settings: Settings): Target {
+  const backend = backendOf(service, settings);
+  if (backend.kind === 'unusable') return { problem: backend.problem };
+  const problem = findMismatch(service, backend, options);
+  if (problem) return { problem };
+
+  const destination = backend.kind === 'clusterIP' ? { clusterIPs: backend.clusterIPs } : { dnsName: backend.dnsName };
+  const families = familiesOf(service, backend);
+  // Kernel mode forwards by address, whatever the ports.
+  if (options.mode === 'kernel') return { forward: { ...destination, families, ports: [] } };
+
+  const ports: ForwardedPort[] = [];
+  const unforwarded: string[] = [];
+  for (const servicePort of service.spec.ports ?? []) {
+    const { port: number, protocol = 'TCP' } = servicePort;
+    const target = portToDial(backend, servicePort);
+    if (protocol !== 'TCP') unforwarded.push(`${number}/${protocol}`);
+    else if (target) ports.push({ number, protocol, target: target === number ? undefined : target });
+    else return { problem: namedTargetPortProblem(service, servicePort) };
+  }
+  // So does a pool. The ports are for the proxy that serves until the pool takes over.
+  if (options.pool) return { forward: { ...destination, families, ports: ports.slice(0, MAX_PORTS) } };
+  if (ports.length > MAX_PORTS) return { problem: `Userspace mode forwards at most ${MAX_PORTS} ports. ${USE_KERNEL}` };
+  const fix = backend.kind === 'headless' ? `Give the Service a ClusterIP. Then: ${USE_KERNEL}` : USE_KERNEL;
+  const listed = unforwarded.slice(0, 10).join(', ') + (unforwarded.length > 10 ? ' and more' : '');
+  const warnings = listed ? [`Not forwarded, since userspace mode carries only TCP: ${listed}. ${fix}`] : [];
+  if (ports.length > 0) return { forward: { ...destination, families, ports }, warnings };
+  const portless = backend.kind === 'headless' ? 'This headless Service' : 'The Service';
+  return {
+    problem: warnings[0] ?? `${portless} lists no ports, so there is nothing to forward. Add them to spec.ports.`,
+  };
+}
+
+/** Why the options cannot serve this kind of Service. */
+function findMismatch(service: Service, backend: Backend, { mode, pool, proxyProtocol }: Options): string | undefined {
+  if (proxyProtocol && (pool || mode === 'kernel')) {
+    return `Only a dedicated proxy in userspace mode can send the PROXY protocol. Remove ${Annotation.proxyProtocol}, or the annotation that asks for ${pool ? 'a pool' : 'kernel mode'}.`;
+  }
+  if (pool && (backend.kind === 'headless' || backend.kind === 'externalName')) {
+    return `A ${pool.kind} forwards to a ClusterIP, and this Service has none. Give it one, or a proxy of its own.`;
+  }
+  if (pool?.kind === 'ClusterConfig' && !familiesOf(service, backend).includes('IPv4')) {
+    return `A ClusterConfig forwards only IPv4, and this Service has no IPv4 ClusterIP. Make it dual-stack, or remove ${Annotation.pool}.`;
+  }
+  if (mode === 'kernel' && backend.kind === 'headless') {
+    return `Kernel mode resolves a name only every ten minutes, so it would forward to pods of this headless Service that are gone. Give the Service a ClusterIP, or set ${Annotation.mode} to userspace.`;
+  }
+  return undefined;
+}
+
+function familiesOf({ spec }: Service, backend: Backend): Family[] {
+  if (backend.kind === 'clusterIP') return backend.clusterIPs.map(familyOf);
+  return spec.ipFamilies?.length ? spec.ipFamilies : ['IPv4'];
+}

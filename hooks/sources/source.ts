@@ -1,0 +1,44 @@
+import type { Cluster } from '../cluster/cluster.js';
+import type { Verdict } from '../model/conditions.js';
+import type { Address, ExposureSpec, KubeObject, Options, RelatedRule, Settings } from '../model/generated.js';
+import type { ObjectSet } from '../model/objects.js';
+import type { Annotations } from './annotations.js';
+
+export type Target = Pick<ExposureSpec, 'forward' | 'routes' | 'problem' | 'warnings'>;
+
+export interface Reading {
+  settings: Settings;
+  annotations: Annotations;
+  /** The options in force, if the object has been valid before. */
+  previous: Options | undefined;
+}
+
+/** What a source shows of its Exposure. */
+export interface Report {
+  claim: string | undefined;
+  verdict: Verdict;
+  addresses: Address[];
+  webPorts: number[];
+}
+
+/** A kind of object that can be put on the tailnet. To add one, implement this and list it in registry.ts. */
+export interface Source<Kind extends KubeObject = KubeObject> {
+  kind: string;
+  apiVersion: string;
+  /** The schema that requests are checked against. */
+  schema: string;
+  /** Why the object is ours, if it is. An `earlier` claim stands for as long as the object itself still makes it. */
+  claim(object: Kind, settings: Settings, earlier: string | undefined): string | undefined;
+  /** The objects that `target` needs. This may depend on the spec alone, since the answer is cached by generation. */
+  related(object: Kind): RelatedRule[];
+  /** The options that are particular to this kind. Faults go to `annotations`. */
+  options(object: Kind, reading: Reading): Pick<Options, 'hostname' | 'mode'> & Partial<Options>;
+  /** Where traffic goes right now. */
+  target(object: Kind, options: Options, related: ObjectSet, settings: Settings): Target;
+  /** The object's whole status, or null to leave it alone. */
+  status(object: Kind, report: Report, now: number): object | null;
+  /** The status without our entries, or null if it has none. `published` is absent if it has no Exposure. */
+  releasedStatus(object: Kind, published: string[] | undefined): object | null;
+  /** Writes to the object beyond its status. Resolves to false if that must be tried again. */
+  publish?(object: Kind, addresses: Address[], cluster: Cluster, settings: Settings): Promise<boolean>;
+}
