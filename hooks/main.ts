@@ -1,11 +1,13 @@
 #!/usr/bin/env node
-import { serve } from './cli/serve.js';
-import { SettingsError } from './settings/settings.js';
+import { run } from './cli/program.js';
 
-try {
-  await serve();
-} catch (error) {
-  if (!(error instanceof SettingsError)) throw error;
-  console.error(error.message);
-  process.exitCode = 2;
+// A reader that has seen enough, such as `head`, must not stop a command halfway through its work.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code === 'EPIPE') return;
+    if (stream === process.stdout) console.error(`Cannot write the output: ${error.message}`);
+    process.exit(1);
+  });
 }
+
+process.exitCode = await run(process.argv);

@@ -1,0 +1,13 @@
+export const Exit = { fine: 0, problems: 1, usage: 2, unreachable: 3 } as const;
+
+export type ExitCode = (typeof Exit)[keyof typeof Exit];
+
+/** An expected failure: its message is all that the user sees. */
+export class Failure extends Error {
+  constructor(
+    message: string,
+    readonly exitCode: ExitCode,
+  ) {
+    super(message);
+  }
+}

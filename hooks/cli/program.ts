@@ -1,0 +1,65 @@
+// Each command is imported only when it runs, so that `serve` starts fast and `--help` is instant.
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { parseInteger } from '../model/text.js';
+import { Exit, type ExitCode } from './exit.js';
+import type { ReleaseFlags } from './release.js';
+
+const EXIT_CODES = `
+Exit codes:
+  0  fine
+  1  problems were found, or the operation failed
+  2  bad usage, settings or input
+  3  the cluster or the control plane cannot be reached`;
+
+export async function run(argv: string[]): Promise<ExitCode> {
+  let exitCode: ExitCode = Exit.fine;
+  try {
+    await describeProgram((code) => (exitCode = code)).parseAsync(argv);
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? Exit.fine : Exit.usage;
+    const failure = (await import('./failures.js')).asFailure(error);
+    console.error(failure.message);
+    return failure.exitCode;
+  }
+}
+
+function describeProgram(finish: (code: ExitCode) => void): Command {
+  const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
+  const { version, description } = JSON.parse(manifest) as { version: string; description: string };
+  const program = new Command('tailnet-lb')
+    .description(description)
+    .version(version)
+    .addHelpText('afterAll', EXIT_CODES)
+    .showHelpAfterError('Add --help for usage.')
+    .exitOverride();
+
+  program
+    .command('serve')
+    .description('run the hooks, with settings from the environment')
+    .action(async () => {
+      await (await import('./serve.js')).serve();
+    });
+
+  withClusterFlags(program.command('release'))
+    .description("after an uninstall, remove tailnet-lb's finalizers; deletes no device")
+    .option('--wait <seconds>', 'how long to wait for the controllers to go', waitSeconds, 30)
+    .action(async (flags: ReleaseFlags) => {
+      finish(await (await import('./release.js')).release(flags));
+    });
+
+  return program;
+}
+
+function withClusterFlags(command: Command): Command {
+  return command
+    .option('--kubeconfig <file>', "the kubeconfig (default: KUBECONFIG, ~/.kube/config, or the pod's ServiceAccount)")
+    .option('--context <name>', 'the context in it');
+}
+
+function waitSeconds(text: string): number {
+  const seconds = parseInteger(text);
+  if (seconds === undefined || seconds > 120) throw new InvalidArgumentError('Give a whole number from 0 to 120.');
+  return seconds;
+}

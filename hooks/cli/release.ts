@@ -1,0 +1,112 @@
+// Metacontroller leaves a controller's finalizers behind when the controller is deleted.
+import { setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { KubeError, pathTo, type KubeApi } from '../cluster/kube-api.js';
+import { controllerPath } from '../cluster/rollout.js';
+import type { KubeObject } from '../model/generated.js';
+import { CONTROLLERS } from '../model/keys.js';
+import { Exit, Failure, type ExitCode } from './exit.js';
+import { connectTo, HOLDERS, listAll, nameOf, type ClusterFlags } from './kubernetes.js';
+
+const OUR_FINALIZER = 'metacontroller.io/compositecontroller-tailnet-lb-';
+/** With one more call's time-out, under the 280 s that the chart gives its Job. */
+const TIME_LIMIT_MS = 240_000;
+const MAX_PASSES = 5;
+const PAUSE_MS = 500;
+const CONCURRENCY = 8;
+
+export interface ReleaseFlags extends ClusterFlags {
+  wait: number;
+}
+
+interface Held {
+  name: string;
+  path: string;
+  object: KubeObject;
+}
+
+export async function release(flags: ReleaseFlags): Promise<ExitCode> {
+  const deadline = Date.now() + TIME_LIMIT_MS;
+  const api = await connectTo(flags);
+  await awaitControllersGone(api, Date.now() + flags.wait * 1000);
+
+  const released = new Set<string>();
+  // Only a fresh list that shows none proves the work done: a sync still in flight may put a finalizer back.
+  for (let pass = 1; ; pass++) {
+    try {
+      const held = await findHeld(api);
+      if (held.length === 0) break;
+      if (pass > MAX_PASSES || Date.now() > deadline) {
+        const example = held[0]?.name ?? '';
+        throw new Failure(
+          `Finalizers remain on ${held.length} of the objects, such as ${example}. Run this again.`,
+          Exit.problems,
+        );
+      }
+      await stripAll(api, held, released, deadline);
+    } catch (error) {
+      if (!isPassing(error) || pass > MAX_PASSES || Date.now() > deadline) throw error;
+    }
+    await sleep(PAUSE_MS);
+  }
+  console.log(`Objects released: ${released.size}. No device was deleted.`);
+  return Exit.fine;
+}
+
+/** A live controller would put its finalizer back, or miss a deletion and leak the device. */
+async function awaitControllersGone(api: KubeApi, deadline: number): Promise<void> {
+  const composites = CONTROLLERS.filter(({ resource }) => resource === 'compositecontrollers');
+  for (;;) {
+    const found = await Promise.all(composites.map((controller) => api.request('GET', controllerPath(controller))));
+    const remaining = composites.filter((_, index) => found[index]).map(({ name }) => name);
+    if (remaining.length === 0) return;
+    if (Date.now() >= deadline) {
+      throw new Failure(
+        `Nothing was released, because tailnet-lb is still installed. First delete CompositeController ${remaining.join(', ')}.`,
+        Exit.problems,
+      );
+    }
+    await sleep(PAUSE_MS);
+  }
+}
+
+async function findHeld(api: KubeApi): Promise<Held[]> {
+  const lists = HOLDERS.map(async ({ kind, api: group, resource }) => {
+    const objects = (await listAll(api, `${group}/${resource}`)) ?? [];
+    return objects
+      .filter(({ metadata }) => metadata.finalizers?.some(isOurs))
+      .map((object) => {
+        const { namespace, name } = object.metadata;
+        const path = namespace
+          ? pathTo(resource, namespace, name, group)
+          : `${group}/${resource}/${encodeURIComponent(name)}`;
+        return { name: nameOf(kind, object), path, object };
+      });
+  });
+  return (await Promise.all(lists)).flat();
+}
+
+/** One object's failure does not keep the others held. */
+async function stripAll(api: KubeApi, held: Held[], released: Set<string>, deadline: number): Promise<void> {
+  const limit = pLimit(CONCURRENCY);
+  const strip = async ({ name, path, object: { metadata } }: Held): Promise<void> => {
+    if (Date.now() > deadline) return;
+    // A merge patch replaces the whole list, so without the version it could drop a finalizer added since.
+    const finalizers = metadata.finalizers?.filter((finalizer) => !isOurs(finalizer));
+    await api.request('PATCH', path, { metadata: { resourceVersion: metadata.resourceVersion, finalizers } });
+    if (!released.has(name)) console.log(`Released ${name}`);
+    released.add(name);
+  };
+  const outcomes = await Promise.allSettled(held.map((one) => limit(strip, one)));
+  const failed = outcomes.find((outcome) => outcome.status === 'rejected');
+  if (failed) throw failed.reason;
+}
+
+function isOurs(finalizer: string): boolean {
+  return finalizer.startsWith(OUR_FINALIZER);
+}
+
+function isPassing(error: unknown): boolean {
+  if (!(error instanceof KubeError)) return false;
+  return error.status === undefined || error.status >= 500 || [409, 410, 429].includes(error.status);
+}
