@@ -20,6 +20,7 @@ import { Metrics } from '../telemetry/metrics.js';
 const KUBE_TIMEOUT_MS = 3000;
 /** Under the 30 s that a pod is given. */
 const DRAIN_LIMIT_MS = 20_000;
+const CREDENTIALS_CHECK_MS = 1000;
 const TLS_RELOAD_MS = 60_000;
 
 /** Runs the hooks until SIGTERM or SIGINT, then finishes the calls in progress. */
@@ -37,8 +38,9 @@ export async function serve(): Promise<void> {
   const api = settings.CLUSTER_ACCESS ? await connect({ timeoutMs: KUBE_TIMEOUT_MS }) : undefined;
   const cluster = api && new Cluster(api, log, now);
   const credentials = new CredentialSource({ settings, fetch, now, log, metrics });
-  // Logs which are in use.
+  // So that the log and the metrics say which are in use, even on a replica that gets no calls.
   credentials.current();
+  setInterval(() => credentials.current(), CREDENTIALS_CHECK_MS).unref();
   const hooks = new Hooks({ settings, credentials, log, metrics, now, cluster });
   const guard = chooseGuard(settings, api, log);
   const tls = readTls(settings);

@@ -1,0 +1,217 @@
+// Installs tailnet-lb from the shipped manifests, and reads what it says.
+import assert from 'node:assert/strict';
+import { mkdtemp, writeFile } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import { refusalsSince, serviceAccountUser, auditMark, writesSince } from './audit.js';
+import { inClusterDirectory, inRepository, kube, kubectl, ref } from './cluster.js';
+import { diagnoseFailures } from './diagnostics.js';
+import { eventually } from './eventually.js';
+import { METACONTROLLER_USER, startMetacontroller } from './metacontroller.js';
+import { startTailnet } from './tailnet.js';
+import { gone } from './workloads.js';
+
+export const OPERATOR_NAMESPACE = 'tailscale';
+export const HOOKS_USER = serviceAccountUser(OPERATOR_NAMESPACE, 'tailnet-lb');
+export const LOAD_BALANCER = { type: 'LoadBalancer', loadBalancerClass: 'tailscale' };
+/** The same for every file, so that the hooks need no rollout between them. */
+const TAILNET_PORT = 18443;
+const CREDENTIAL_SECRETS = ['operator-oauth', 'headscale-api-key', 'tailscale-token'];
+const CONTROLLERS = { CompositeController: 4, DecoratorController: 2 };
+
+export async function hookPods() {
+  const pods = await kube.list(ref('Pod'), { namespace: OPERATOR_NAMESPACE });
+  return pods.filter(({ metadata }) => metadata.labels['app.kubernetes.io/name'] === 'tailnet-lb');
+}
+
+export const hookUrl = (pod, path) => `http://${pod.status.podIP}:8080${path}`;
+
+/** Applies `manifests` with the settings, and waits until the hooks have had every controller restarted with them. */
+export async function install(settings = {}, { components = [] } = {}) {
+  const overlay = await mkdtemp(inClusterDirectory('overlay-'));
+  const env = Object.entries(settings).map(([name, value]) => ({ name, value: String(value) }));
+  const patch = {
+    ...ref('Deployment', 'tailnet-lb', OPERATOR_NAMESPACE),
+    spec: { template: { spec: { containers: [{ name: 'hooks', env }] } } },
+  };
+  const shipped = (path) => relative(overlay, inRepository(`manifests/${path}`));
+  const kustomization = {
+    resources: [shipped('')],
+    components: components.map(shipped),
+    patches: [{ patch: JSON.stringify(patch) }],
+  };
+  await writeFile(join(overlay, 'kustomization.yaml'), JSON.stringify(kustomization));
+  await kubectl(['apply', '--kustomize', overlay]);
+  await rolledOut();
+}
+
+export async function rolledOut() {
+  await kubectl(['rollout', 'status', 'deployment/tailnet-lb', '--namespace', OPERATOR_NAMESPACE, '--timeout=110s']);
+  const { metadata } = await kube.get(ref('Deployment', 'tailnet-lb', OPERATOR_NAMESPACE));
+  const period = 600 + (Number(metadata.annotations['deployment.kubernetes.io/revision']) % 60);
+  await eventually('the controllers have been restarted', async () => {
+    for (const [kind, count] of Object.entries(CONTROLLERS)) {
+      const ours = (await kube.list(ref(kind))).filter((controller) =>
+        controller.metadata.name.startsWith('tailnet-lb-'),
+      );
+      assert.deepEqual(
+        ours.map(({ spec }) => spec.resyncPeriodSeconds),
+        Array(count).fill(period),
+      );
+    }
+    return true;
+  });
+}
+
+/** Leaves only the given credential Secrets, and waits until every hook replica uses that kind. */
+export async function useCredentials(kind, secrets = {}) {
+  for (const name of CREDENTIAL_SECRETS) {
+    // Emptied instead of deleted, which the kubelet passes on sooner.
+    const data = Object.entries(secrets[name] ?? {}).map(([key, value]) => [key, btoa(value)]);
+    await kube.apply({ ...ref('Secret', name, OPERATOR_NAMESPACE), data: Object.fromEntries(data) });
+  }
+  await eventually(`the hooks use ${kind} credentials`, async () => {
+    for (const pod of await hookPods()) {
+      if (pod.metadata.deletionTimestamp) continue;
+      const metrics = await (await fetch(hookUrl(pod, '/metrics'))).text();
+      if (metrics.includes(`tailnet_lb_credentials{kind="${kind}"} 1`)) continue;
+      // A changed pod has its volumes refreshed at once.
+      await kube.patch(pod, { metadata: { annotations: { refresh: String(Math.floor(Date.now() / 2000)) } } });
+      return false;
+    }
+    return true;
+  });
+}
+
+export const useOAuth = ({ clientId, clientSecret }) =>
+  useCredentials('oauth', { 'operator-oauth': { client_id: clientId, client_secret: clientSecret } });
+export const useStaticKey = (key) => useCredentials('static', { 'tailscale-token': { token: `${key}\n` } });
+
+/** Deletes whatever is exposed, while the tailnet is still there to take the deletions. */
+export async function removeEverything() {
+  for (const { metadata, spec } of await kube.list(ref('Exposure'))) {
+    await kube.delete(ref(spec.source.kind, spec.source.name, metadata.namespace));
+    await kube.delete(ref('Namespace', metadata.namespace));
+  }
+  for (const kind of ['ClusterConfig', 'ProxyGroup', 'ProxyClass']) {
+    for (const { metadata } of await kube.list(ref(kind))) await kube.delete(ref(kind, metadata.name));
+  }
+  for (const kind of ['Exposure', 'ClusterConfig', 'ProxyGroup']) {
+    for (const { metadata } of await kube.list(ref(kind)))
+      await gone(ref(kind, metadata.name, metadata.namespace), 120);
+  }
+}
+
+/** The start of a test file: Metacontroller, a tailnet with a client, and the product with OAuth credentials. */
+export async function setUp(t, { settings, credentials = useOAuth } = {}) {
+  diagnoseFailures(t);
+  const mark = auditMark();
+  const [tailnet] = await Promise.all([startTailnet({ port: TAILNET_PORT }), startMetacontroller()]);
+  t.teardown(async () => {
+    await tailnet.clearFaults();
+    await removeEverything().finally(() => tailnet.stop());
+  });
+  const [client] = await Promise.all([
+    tailnet.startClient({ hostname: 'laptop' }),
+    install({ OPERATOR_LOGIN_SERVER: tailnet.url, ...settings }),
+  ]);
+  await credentials(tailnet);
+  return { tailnet, client, mark };
+}
+
+export const conditionOf = (object, type = 'TailscaleProxyReady') =>
+  object?.status?.conditions?.find((condition) => condition.type === type);
+
+/** Waits until the object's condition has the reason, and a message that matches. Returns the object. */
+export const hasCondition = (reference, reason, message = /./, { type, seconds = 90 } = {}) =>
+  eventually(
+    `${reference.kind} ${reference.metadata.name} is ${reason} with ${message}`,
+    async () => {
+      const object = await kube.get(reference);
+      const condition = conditionOf(object, type);
+      assert(
+        condition?.reason === reason && message.test(condition.message),
+        JSON.stringify(condition ?? 'no condition'),
+      );
+      return object;
+    },
+    seconds,
+  );
+
+/** Waits until the Service is ready, and returns the first entry of its load balancer status. */
+export async function exposed(service) {
+  const { status } = await hasCondition(service, 'ProxyCreated');
+  return status.loadBalancer.ingress?.[0];
+}
+
+export const exposureOf = ({ kind, metadata }) =>
+  ref('Exposure', `${kind.toLowerCase()}-${metadata.name}`, metadata.namespace);
+
+/** The name of the StatefulSet behind a Service or an Ingress. */
+export async function proxyOf(source) {
+  const exposure = await eventually('the Exposure exists', () => kube.get(exposureOf(source)));
+  return exposure.spec.selector.matchLabels['tailnet-lb.dev/proxy'];
+}
+
+/** Waits until the client gets a 200 from the URL, and returns the app's answer. */
+export const fetched = (client, url, options, seconds = 60) =>
+  eventually(
+    `${url} answers`,
+    async () => {
+      const response = await client.fetch(url, { timeoutMs: 2000, ...options });
+      assert.equal(response.status, 200);
+      return response.json;
+    },
+    seconds,
+  );
+
+export async function eventsOf({ kind, metadata: { name, namespace } }) {
+  const events = await kube.list(ref('Event'), { namespace });
+  return events.filter(({ involvedObject }) => involvedObject.kind === kind && involvedObject.name === name);
+}
+
+const controllerWrites = (mark) =>
+  writesSince(mark, { user: [METACONTROLLER_USER, HOOKS_USER], resource: /^(?!leases)/ });
+
+async function hookCalls() {
+  const pages = await Promise.all(
+    (await hookPods()).map(async (pod) => (await fetch(hookUrl(pod, '/metrics'))).text()),
+  );
+  return [...pages.join().matchAll(/^tailnet_lb_hook_calls_total\{hook="(?:sync|decorate)".* (\d+)$/gm)].reduce(
+    (sum, [, calls]) => sum + Number(calls),
+    0,
+  );
+}
+
+const quiet = (what, count) =>
+  eventually(what, async () => {
+    const before = await count();
+    await new Promise((resolve) => setTimeout(resolve, 2000));
+    return (await count()) === before;
+  });
+
+/** Lets things settle, has every object synced again, and returns the writes that this cost. */
+export async function writesOverResync() {
+  const start = auditMark();
+  await quiet('the writes stop', async () => (await controllerWrites(start)).length);
+  const [mark, calls] = [auditMark(), await hookCalls()];
+  const parents = (await kube.list(ref('Exposure'))).length;
+  // A changed timeout restarts a controller, and the next `install` puts it back.
+  for (const kind of Object.keys(CONTROLLERS)) {
+    for (const { metadata, spec } of await kube.list(ref(kind))) {
+      const timeout = spec.hooks.sync.webhook.timeout === '20s' ? '21s' : '20s';
+      await kube.patch(ref(kind, metadata.name), { spec: { hooks: { sync: { webhook: { timeout } } } } });
+    }
+  }
+  await eventually('every object is synced again', async () => (await hookCalls()) >= calls + 2 * parents);
+  await quiet('the resync ends', async () => (await controllerWrites(mark)).length);
+  // Metacontroller announces each restart with Events on the controller, in the default namespace.
+  return (await controllerWrites(mark)).filter(
+    ({ resource, namespace }) => resource !== 'events' || namespace !== 'default',
+  );
+}
+
+/** Requests of Metacontroller or the hooks that their roles did not allow. A dying namespace refuses creations too. */
+export async function forbiddenSince(mark, { except = [] } = {}) {
+  const refused = await refusalsSince(mark, { user: [METACONTROLLER_USER, HOOKS_USER] });
+  return refused.filter(({ namespace }) => !except.includes(namespace));
+}
