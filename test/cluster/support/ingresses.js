@@ -1,0 +1,53 @@
+// Ingresses for tests, and what their proxies need to get certificates here.
+import assert from 'node:assert/strict';
+import { kube, ref } from './cluster.js';
+import { eventually } from './eventually.js';
+
+/** A ProxyClass that points tailscaled at the test tailnet's certificate authority. */
+export const localCertificates = (tailnet, name) =>
+  kube.apply({
+    ...ref('ProxyClass', name),
+    spec: {
+      statefulSet: {
+        pod: {
+          tailscaleContainer: { env: [{ name: 'TS_DEBUG_ACME_DIRECTORY_URL', value: tailnet.acmeDirectoryUrl }] },
+        },
+      },
+    },
+  });
+
+/** `paths` maps each path to `[service, port]`, the port by name or number. Not yet applied. */
+export const ingressFor = (namespace, name, paths, { spec, ...metadata } = {}) => ({
+  ...ref('Ingress'),
+  metadata: { name, namespace, ...metadata },
+  spec: {
+    ingressClassName: 'tailscale',
+    rules: [
+      {
+        http: {
+          paths: Object.entries(paths).map(([path, [service, port]]) => ({
+            path,
+            pathType: 'Prefix',
+            backend: { service: { name: service, port: typeof port === 'string' ? { name: port } : { number: port } } },
+          })),
+        },
+      },
+    ],
+    ...spec,
+  },
+});
+
+/** Waits until the Ingress's status lists the ports, and returns that entry. */
+export const serving = (ingress, ports) =>
+  eventually(
+    `Ingress ${ingress.metadata.name} serves ${ports}`,
+    async () => {
+      const [entry] = (await kube.get(ingress)).status.loadBalancer.ingress ?? [];
+      assert.deepEqual(
+        entry?.ports?.map(({ port }) => port),
+        ports,
+      );
+      return entry;
+    },
+    120,
+  );
