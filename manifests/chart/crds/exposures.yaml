@@ -211,7 +211,7 @@ spec:
                       backend:
                         description: Scheme, host and port. Absent while the backend is missing.
                         type: string
-                        pattern: ^(http|https\+insecure)://[][a-z0-9.:-]+$
+                        pattern: ^(http|https\+insecure)://[\[\]a-z0-9.:-]+$
                 problem:
                   description: Why the source cannot be served as written.
                   type: string

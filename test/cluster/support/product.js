@@ -102,7 +102,7 @@ export async function removeEverything() {
 }
 
 /** The start of a test file: Metacontroller, a tailnet with a client, and the product with OAuth credentials. */
-export async function setUp(t, { settings, credentials = useOAuth } = {}) {
+export async function setUp(t, { settings, components, credentials = useOAuth } = {}) {
   diagnoseFailures(t);
   const mark = auditMark();
   const [tailnet] = await Promise.all([startTailnet({ port: TAILNET_PORT }), startMetacontroller()]);
@@ -112,7 +112,7 @@ export async function setUp(t, { settings, credentials = useOAuth } = {}) {
   });
   const [client] = await Promise.all([
     tailnet.startClient({ hostname: 'laptop' }),
-    install({ OPERATOR_LOGIN_SERVER: tailnet.url, ...settings }),
+    install({ OPERATOR_LOGIN_SERVER: tailnet.url, ...settings }, { components }),
   ]);
   await credentials(tailnet);
   return { tailnet, client, mark };
