@@ -1,0 +1,18 @@
+import { costTable } from '../support/costs.js';
+import { figure } from '../support/figures.js';
+import { ours } from '../support/ours.js';
+import { peer } from '../support/peer.js';
+import { burst, withTrial } from '../support/trial.js';
+
+/** The same burst for each side in turn. */
+export async function race({ sized, namespaces }, { latencyMs, speedUp, target }) {
+  const count = sized(500);
+  const run = (side) => withTrial(side, { namespaces, latencyMs }, (trial) => burst(trial, count));
+  const [own, other] = [await run(ours), await run(peer)];
+  const ratio = other.seconds / own.seconds;
+  const measure = `${count} new Services, ${latencyMs ? `${latencyMs} ms on each Tailscale API call` : 'no added delay'}`;
+  const result = `${figure(own.seconds)} s, the peer ${figure(other.seconds)} s: ${figure(ratio)} times its speed`;
+  return { rows: [{ measure, result, target, met: ratio >= speedUp }], tables: [costTable(measure, [own, other])] };
+}
+
+export default (options) => race(options, { latencyMs: 0, speedUp: 1, target: 'no slower than the peer' });

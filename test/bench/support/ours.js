@@ -1,0 +1,60 @@
+// tailnet-lb as one side of a trial: the shipped manifests, the real Metacontroller and one hook process.
+import { inRepository, kube, kubectl, ref, startDaemon } from '../../cluster/support/cluster.js';
+import { eventually } from '../../cluster/support/eventually.js';
+import { METACONTROLLER_USER, startMetacontroller } from '../../cluster/support/metacontroller.js';
+import { HOOKS_USER } from '../../cluster/support/product.js';
+import { applyAll, commandWith, environmentOf, objectsIn } from './side.js';
+
+export const HOOKS_URL = 'http://127.0.0.1:8080';
+/** What the hooks set after a first rollout. Set beforehand, so that no controller restarts during a trial. */
+const RESYNC_SECONDS = 601;
+
+const isController = ({ apiVersion }) => apiVersion.startsWith('metacontroller.k8s.io/');
+
+export const hooksCommand = (environment) =>
+  commandWith(environment, process.env.BENCH_NODE, inRepository('dist/main.js'), 'serve');
+
+export const hooksReady = (url = HOOKS_URL) =>
+  eventually('the hooks are ready', async () => (await fetch(`${url}/readyz`)).ok);
+
+/** No kube-proxy runs here, so the hooks are called by address instead of through their Service. */
+function onLoopback(controller) {
+  for (const hook of Object.values(controller.spec.hooks))
+    hook.webhook = { ...hook.webhook, url: HOOKS_URL + hook.webhook.path, service: undefined, path: undefined };
+  controller.spec.resyncPeriodSeconds = RESYNC_SECONDS;
+  return controller;
+}
+
+export const ours = {
+  name: 'tailnet-lb',
+  daemons: ['metacontroller', 'hooks'],
+  users: [METACONTROLLER_USER, HOOKS_USER],
+  configSecretOf: (statefulSet) => `${statefulSet}-0-config`,
+
+  /** Returns the hooks' environment. */
+  async start(tailnet) {
+    const objects = objectsIn(await kubectl(['kustomize', inRepository('manifests')]));
+    await applyAll(objects.filter((object) => !isController(object)));
+    const deployment = objects.find(({ kind }) => kind === 'Deployment');
+    const environment = { NODE_ENV: 'production', ...(await environmentOf(deployment, tailnet)) };
+    await startDaemon('hooks', hooksCommand(environment));
+    await Promise.all([hooksReady(), startMetacontroller()]);
+    await applyAll(objects.filter(isController).map(onLoopback));
+    return environment;
+  },
+};
+
+/** Hook calls since the hooks started, as `{ 'sync Exposure': 3 }`. */
+export async function hookCalls() {
+  const page = await (await fetch(`${HOOKS_URL}/metrics`)).text();
+  const calls = {};
+  for (const [, hook, kind, count] of page.matchAll(
+    /^tailnet_lb_hook_calls_total\{hook="(\w+)",kind="(\w+)".* (\d+)$/gm,
+  ))
+    calls[`${hook} ${kind}`] = (calls[`${hook} ${kind}`] ?? 0) + Number(count);
+  return calls;
+}
+
+/** Any change to a controller restarts it, and it then syncs every object. */
+export const changeSyncWebhook = (kind, name, webhook) =>
+  kube.patch(ref(kind, name), { spec: { hooks: { sync: { webhook } } } });
