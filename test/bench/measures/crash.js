@@ -1,10 +1,11 @@
 // Kills each part in turn during a burst, and checks what the burst leaves behind.
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { kube, ref, startApiServer, startDaemon, stopDaemon } from '../../cluster/support/cluster.js';
+import { kube, ref, startApiServer, startDaemon } from '../../cluster/support/cluster.js';
 import { eventually } from '../../cluster/support/eventually.js';
 import { figure, say } from '../support/figures.js';
 import { ours } from '../support/ours.js';
+import { kill } from '../support/processes.js';
 import { checkAddresses, settle, withTrial } from '../support/trial.js';
 
 const DOWN_MS = 2000;
@@ -33,7 +34,7 @@ export default ({ sized, namespaces }) =>
     for (const [daemon, share] of Object.entries(VICTIMS)) {
       const due = async () => (await tailnet.keys()).length > share * count;
       await eventually(`it is time to kill ${daemon}`, due, 180);
-      await stopDaemon(daemon, 'KILL');
+      await kill(daemon);
       const waiting = services.waiting(await creating).length;
       say(`killed ${daemon} with ${waiting} Services in flight`);
       assert(waiting > 0, `the burst ended before ${daemon} was killed; use a larger scale`);

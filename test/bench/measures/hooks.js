@@ -5,13 +5,13 @@ import { writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import autocannon from 'autocannon';
-import { inClusterDirectory, inRepository, stopDaemon } from '../../cluster/support/cluster.js';
+import { inClusterDirectory, inRepository } from '../../cluster/support/cluster.js';
 import { eventually } from '../../cluster/support/eventually.js';
 import { conditionOf } from '../../cluster/support/product.js';
 import { startProgram } from '../../cluster/support/tailnet.js';
-import { figure, median, now, samples, spread, sum } from '../support/figures.js';
+import { figure, median, now, samples, spread } from '../support/figures.js';
 import { changeSyncWebhook, hooksCommand, hooksReady, HOOKS_URL, ours } from '../support/ours.js';
-import { cpuSeconds, memory } from '../support/processes.js';
+import { cpuSeconds, kill, memory } from '../support/processes.js';
 import { commandWith } from '../support/side.js';
 import { withTrial } from '../support/trial.js';
 
@@ -32,7 +32,7 @@ async function recordRequest() {
   await changeSyncWebhook('CompositeController', 'tailnet-lb-exposures', { url });
   const [request] = await arrival;
   const body = await text(request);
-  await Promise.all(ours.daemons.map((daemon) => stopDaemon(daemon, 'KILL')));
+  await Promise.all(ours.daemons.map(kill));
   recorder.close().closeAllConnections();
   const headers = { authorization: request.headers.authorization, 'content-type': 'application/json' };
   return { method: 'POST', headers, body };
@@ -87,12 +87,12 @@ async function rowsFor(variant, environment, request, calls) {
   const starts = await samples(STARTS, () => withServer(hooksCommand(environment), ({ seconds }) => seconds));
   const rounds = await compare(environment, request, calls);
   const [own, bare] = ['hooks', 'bare'].map((server) => median(rounds.map((round) => round[server].rate)));
-  const cpuMs = sum(rounds.map(({ hooks }) => hooks.cpuMs)) / ROUNDS;
+  const cpu = (server) => `${figure(median(rounds.map((round) => round[server].cpuMs)))} ms of CPU each`;
   const [middle, { present, peak }] = [rounds[ROUNDS / 2 - 1].hooks.present, rounds.at(-1).hooks];
   return [
     {
       measure: `Settled \`/sync\` calls per second, ${figure(request.body.length / 1024)} KiB each, ${variant}`,
-      result: `${figure(own)} (${figure(cpuMs)} ms of CPU each), bare Fastify ${figure(bare)}: ${figure(own / bare)} of it`,
+      result: `${figure(own)} (${cpu('hooks')}), bare Fastify ${figure(bare)} (${cpu('bare')}): ${figure(own / bare)} of it`,
       target: 'at least half of bare Fastify',
       met: own / bare >= 0.5,
     },

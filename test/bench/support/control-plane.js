@@ -2,16 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import {
-  inClusterDirectory,
-  killApiServer,
-  kube,
-  ref,
-  startApiServer,
-  startDaemon,
-  stopDaemon,
-} from '../../cluster/support/cluster.js';
+import { inClusterDirectory, kube, ref, startApiServer, startDaemon } from '../../cluster/support/cluster.js';
 import { eventually } from '../../cluster/support/eventually.js';
+import { kill } from './processes.js';
 
 const MANAGER = 'kube-controller-manager';
 const bootCommand = readFileSync(inClusterDirectory(`daemons/${MANAGER}.command`), 'utf8')
@@ -21,10 +14,10 @@ let used = false;
 
 /** Erasing etcd is quicker than deleting objects, and leaves no side the other's CRDs or warm caches. */
 export async function emptyCluster() {
-  await stopDaemon(MANAGER, 'KILL');
+  await kill(MANAGER);
   if (used) {
-    await killApiServer();
-    await stopDaemon('etcd', 'KILL');
+    await kill('kube-apiserver');
+    await kill('etcd');
     await rm(inClusterDirectory('state/etcd'), { recursive: true });
     await startDaemon('etcd');
     await startApiServer();

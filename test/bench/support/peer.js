@@ -20,8 +20,9 @@ export const peer = {
     const environment = {
       ...(await environmentOf(deployment, tailnet)),
       ...tailnet.proxyEnv,
-      // Only a pod can keep the operator's own device in a Secret.
-      OPERATOR_SECRET: undefined,
+      // No cluster DNS runs here.
+      TS_KUBERNETES_READ_API_SERVER_ADDRESS_FROM_ENV: true,
+      KUBERNETES_SERVICE_PORT_HTTPS: 6443,
       HOME: await mkdtemp(inClusterDirectory('state/operator-')),
     };
     await startDaemon('operator', commandWith(environment, join(process.env.TAILNET_LB_BIN, 'k8s-operator')));

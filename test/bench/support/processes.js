@@ -1,10 +1,19 @@
-// What the kernel says that a process has used.
-import { readFileSync } from 'node:fs';
-import { inClusterDirectory } from '../../cluster/support/cluster.js';
+// The cluster's processes: what they have used, and their end.
+import { existsSync, readFileSync } from 'node:fs';
+import { daemonRuns, inClusterDirectory, stopDaemon } from '../../cluster/support/cluster.js';
+import { eventually } from '../../cluster/support/eventually.js';
 
 const TICKS_PER_SECOND = 100;
 
 export const pidOf = (daemon) => Number(readFileSync(inClusterDirectory(`daemons/${daemon}.pid`), 'utf8'));
+
+/** Returns once every thread has ended, since until then the ports are taken. */
+export async function kill(daemon) {
+  if (!(await daemonRuns(daemon))) return;
+  const pid = pidOf(daemon);
+  await stopDaemon(daemon, 'KILL');
+  await eventually(`${daemon} is gone`, () => !existsSync(`/proc/${pid}`));
+}
 
 export function cpuSeconds(pid) {
   const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1).split(' ');

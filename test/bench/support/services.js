@@ -2,7 +2,7 @@
 import pLimit from 'p-limit';
 import { kube, ref } from '../../cluster/support/cluster.js';
 import { eventually } from '../../cluster/support/eventually.js';
-import { LOAD_BALANCER } from '../../cluster/support/product.js';
+import { conditionOf, LOAD_BALANCER } from '../../cluster/support/product.js';
 import { serviceFor } from '../../cluster/support/workloads.js';
 import { follow } from './control-plane.js';
 import { now } from './figures.js';
@@ -15,7 +15,7 @@ export const hostnameOf = ({ metadata }) => `${metadata.namespace}-${metadata.na
 export const addressesOf = ({ status }) => (status.loadBalancer.ingress ?? []).flatMap(({ ip }) => ip ?? []);
 
 export class Services {
-  /** By hostname: `{ at, addresses }`, from the first status that had any. */
+  /** By hostname: `{ at, addresses }`, from the first status that had any and was ready. */
   addressed = new Map();
   #namespaces;
   #made = 0;
@@ -24,7 +24,8 @@ export class Services {
     this.#namespaces = namespaces;
     follow('Service', signal, (service) => {
       const addresses = addressesOf(service);
-      if (addresses.length && !this.addressed.has(hostnameOf(service)))
+      const ready = addresses.length > 0 && conditionOf(service)?.status === 'True';
+      if (ready && !this.addressed.has(hostnameOf(service)))
         this.addressed.set(hostnameOf(service), { at: now(), addresses });
     });
   }

@@ -1,8 +1,11 @@
 // What it takes to run either operator on the node as its Deployment would in a pod.
-import { readFile, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { parseAllDocuments } from 'yaml';
-import { inClusterDirectory, kube, kubectl, ref } from '../../cluster/support/cluster.js';
+import { inClusterDirectory, kube, kubectl, NODE_IP, ref } from '../../cluster/support/cluster.js';
 import { eventually } from '../../cluster/support/eventually.js';
+
+/** Where a pod finds its credentials. The test cluster has a /run of its own. */
+const SERVICE_ACCOUNT = '/run/secrets/kubernetes.io/serviceaccount';
 
 export const objectsIn = (yaml) => parseAllDocuments(yaml).flatMap((document) => document.toJS() ?? []);
 
@@ -23,13 +26,16 @@ async function writeInCluster(name, content) {
 /** The Deployment's own variables, with its ServiceAccount and an OAuth client of the tailnet. */
 export async function environmentOf({ metadata: { namespace }, spec }, tailnet) {
   const { serviceAccountName: account, containers } = spec.template.spec;
-  const kubeconfig = JSON.parse(await readFile(inClusterDirectory('admin.kubeconfig'), 'utf8'));
-  kubeconfig.users[0].user.token = (await kubectl(['create', 'token', account, '--namespace', namespace])).trim();
+  const token = await kubectl(['create', 'token', account, '--namespace', namespace]);
+  const files = { token: token.trim(), namespace, 'ca.crt': await readFile(inClusterDirectory('server.crt')) };
+  await mkdir(SERVICE_ACCOUNT, { recursive: true });
+  for (const [name, content] of Object.entries(files)) await writeFile(`${SERVICE_ACCOUNT}/${name}`, content);
   return {
     ...Object.fromEntries(containers[0].env.map(({ name, value }) => [name, value ?? undefined])),
     OPERATOR_NAMESPACE: namespace,
     OPERATOR_LOGIN_SERVER: tailnet.url,
-    KUBECONFIG: await writeInCluster(`${account}.kubeconfig`, JSON.stringify(kubeconfig)),
+    KUBERNETES_SERVICE_HOST: NODE_IP,
+    KUBERNETES_SERVICE_PORT: 6443,
     CLIENT_ID_FILE: await writeInCluster('client-id', tailnet.clientId),
     CLIENT_SECRET_FILE: await writeInCluster('client-secret', tailnet.clientSecret),
   };

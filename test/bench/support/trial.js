@@ -3,14 +3,14 @@ import assert from 'node:assert/strict';
 import { isIPv4 } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { auditMark, requestsSince, writesSince } from '../../cluster/support/audit.js';
-import { kube, ref, stopDaemon } from '../../cluster/support/cluster.js';
+import { kube, ref } from '../../cluster/support/cluster.js';
 import { eventually } from '../../cluster/support/eventually.js';
 import { conditionOf } from '../../cluster/support/product.js';
 import { startTailnet } from '../../cluster/support/tailnet.js';
 import { emptyCluster } from './control-plane.js';
 import { figure, say } from './figures.js';
 import { simulatePods } from './pods.js';
-import { cpuSeconds, memory, pidOf } from './processes.js';
+import { cpuSeconds, kill, memory, pidOf } from './processes.js';
 import { addressesOf, createNamespaces, hostnameOf, Services } from './services.js';
 
 const QUIET_MS = 1500;
@@ -32,7 +32,7 @@ export async function withTrial(side, { namespaces, latencyMs = 0 }, use) {
     return await use(trial);
   } finally {
     ending.abort();
-    await Promise.all([tailnet.stop(), ...side.daemons.map((daemon) => stopDaemon(daemon, 'KILL'))]);
+    await Promise.all([tailnet.stop(), ...side.daemons.map(kill)]);
   }
 }
 
