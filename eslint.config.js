@@ -3,6 +3,29 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
+/** A folder of hooks/ may import only those after it. */
+const LAYERS = [
+  'cli',
+  'http',
+  'controllers',
+  'sources',
+  'fleet',
+  'proxy',
+  'control-plane',
+  'cluster',
+  'telemetry',
+  'settings',
+  'model',
+];
+
+const importsPointOneWay = LAYERS.map((layer, index) => {
+  const above = ['main\\.js', ...LAYERS.slice(0, index).map((name) => `${name}/`)];
+  const patterns = [
+    { regex: `^(\\.\\./)+(${above.join('|')})`, message: `hooks/${layer} may import only the layers below it.` },
+  ];
+  return { files: [`hooks/${layer}/**/*.ts`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+});
+
 export default defineConfig(
   { ignores: ['dist/', '.tap/'] },
   js.configs.recommended,
@@ -16,4 +39,5 @@ export default defineConfig(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
     },
   },
+  importsPointOneWay,
 );

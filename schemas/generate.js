@@ -1,4 +1,5 @@
-// Derives the TypeScript types and the CRDs from the schemas. With --check it only reports files that are out of date.
+// Derives the TypeScript types, the CRDs and the table of settings from the schemas.
+// With --check it only reports files that are out of date.
 import { mkdirSync, readdirSync, readFileSync, writeFileSync, existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { compile } from 'json-schema-to-typescript';
@@ -77,10 +78,30 @@ async function types() {
     ignoreMinAndMaxItems: true,
     $refOptions: { resolve: { file: { read } } },
   });
-  return prettier.format(source, { ...(await prettier.resolveConfig(import.meta.filename)), parser: 'typescript' });
+  return format(source, 'typescript');
 }
 
-const outputs = { 'hooks/model/generated.ts': await types() };
+async function format(text, parser) {
+  return prettier.format(text, { ...(await prettier.resolveConfig(import.meta.filename)), parser });
+}
+
+function withSettingsTable(page) {
+  const rows = Object.entries(schemas['settings.json'].properties).map(([name, setting]) => {
+    const choices = setting.enum ? ` One of \`${setting.enum.join('`, `')}\`.` : '';
+    return `| \`${name}\` | ${'default' in setting ? `\`${setting.default}\`` : ''} | ${setting.description}${choices} |`;
+  });
+  const table = ['| Setting | Default | Meaning |', '| - | - | - |', ...rows].join('\n');
+  const text = readFileSync(join(root, page), 'utf8');
+  return format(
+    text.replace(/(?<=<!-- settings -->).*(?=<!-- \/settings -->)/s, () => `\n\n${table}\n\n`),
+    'markdown',
+  );
+}
+
+const outputs = {
+  'hooks/model/generated.ts': await types(),
+  'docs/reference.md': await withSettingsTable('docs/reference.md'),
+};
 for (const file of Object.keys(schemas).filter((name) => schemas[name]['x-crd'])) {
   const yaml = stringify(definitionOf(file), { aliasDuplicateObjects: false, lineWidth: 120 });
   outputs[`manifests/chart/crds/${schemas[file]['x-crd'].plural}.yaml`] = `# ${NOTICE}\n${yaml}`;
