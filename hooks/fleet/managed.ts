@@ -50,7 +50,10 @@ export async function tendManaged(
     const until = context.now + FALSE_CLAIM_PAUSE_SECONDS * 1000;
     context.memory.falseClaims.set(replicaKey(plan, replica), { until, trouble: explainLoss(replica, findings) });
   }
-  return findings.live ? keepLive(subject, findings.live, findings.former) : replace(subject, findings);
+  if (findings.live) return keepLive(subject, findings.live, findings.former);
+  // A ready pod is not waiting for a key, even if a request from an earlier outage still stands.
+  const unaware = api.isListed && podReady && findings.missing;
+  return { ...(await replace(subject, findings)), lostDevice: unaware ? state.claimedId : undefined };
 }
 
 async function isSettled({ api, replica, records, podReady, checked }: Case): Promise<boolean> {
@@ -128,14 +131,7 @@ async function replace(subject: Case, findings: Findings): Promise<Tended> {
   const waiting = { key: records.key, authKey: config?.authKey, devices: findings.former.map(recorded) };
 
   if (!state.asksForKey && (state.claimedId || findings.former.length > 0)) {
-    const lost = findings.gone.find(({ id }) => id === state.claimedId);
-    const trouble = explainLoss(replica, findings);
-    return {
-      ...waiting,
-      devices: [...waiting.devices, ...findings.gone],
-      trouble,
-      lostDevice: api.isListed && lost?.id,
-    };
+    return { ...waiting, devices: [...waiting.devices, ...findings.gone], trouble: explainLoss(replica, findings) };
   }
   // A key is minted only for a Secret that exists, or a quota that refuses it would draw one on every retry.
   if (!config || (config.authKey && config.authKey !== state.rejectedKey)) return waiting;

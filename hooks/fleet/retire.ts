@@ -120,13 +120,15 @@ async function podFate(
   if (owner.metadata.deletionTimestamp && finalizers.includes('orphan')) return 'orphaned';
   const set = proxy.statefulSet;
   // Under foreground deletion no scale-down is applied, so only the pod itself can tell.
-  if (set && !set.metadata.deletionTimestamp && !finalizers.includes('foregroundDeletion')) {
+  const setTells = set && !set.metadata.deletionTimestamp && !finalizers.includes('foregroundDeletion');
+  if (setTells) {
     const { replicas = 0, observedGeneration = Infinity } = set.status ?? {};
     if (proxy.pods > replica.ordinal || replicas > proxy.pods || observedGeneration < (set.metadata.generation ?? 0))
       return 'running';
   }
   const pod = await context.cluster?.getPod(proxy.identity.namespace, replica.pod);
-  if (!pod || pod === 'unknown') return 'stopped';
+  if (!pod) return 'stopped';
+  if (pod === 'unknown') return setTells ? 'stopped' : 'running';
   const alone = !set && proxy.ordinals.length === 0 && !pod.metadata.deletionTimestamp;
   return alone && waited >= ORPHANED_AFTER_SECONDS ? 'orphaned' : 'running';
 }

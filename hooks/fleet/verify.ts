@@ -13,6 +13,8 @@ export interface Findings {
   gone: DeviceRecord[];
   /** The state Secret names a device whose keys it does not hold. */
   foreign: boolean;
+  /** The state Secret names a device that the control plane does not have, whether or not it was ever recorded. */
+  missing: boolean;
 }
 
 export function fingerprintOf(device: Device): string {
@@ -25,7 +27,7 @@ export async function verify(
   { state }: ObservedReplica,
   records: DeviceRecord[],
 ): Promise<Findings> {
-  const findings: Findings = { former: [], gone: [], foreign: false };
+  const findings: Findings = { former: [], gone: [], foreign: false, missing: false };
   // A device can answer to two ids.
   const seen = new Set<string>();
   for (const id of unique([state.claimedId, ...records.map((record) => record.id)])) {
@@ -34,6 +36,7 @@ export async function verify(
     const record = records.find((candidate) => candidate.id === (device?.id ?? id));
     const held = device !== undefined && state.holdsKeysOf(device);
     if (device) seen.add(device.id);
+    else if (id === state.claimedId) findings.missing = true;
 
     if (held && !device.expired && !findings.live) findings.live = device;
     else if (device && (held || record?.fingerprint === fingerprintOf(device))) findings.former.push(device);
