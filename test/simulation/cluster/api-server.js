@@ -1,0 +1,158 @@
+// The Kubernetes API, in memory. Stored objects are never modified, only replaced.
+import { isDeepStrictEqual } from 'node:util';
+import { isDeleted, memberKey, withMetadata } from '../../stand-in/reconcile/objects.js';
+
+const type = (apiVersion, kind, resource, namespaced = true) => ({ apiVersion, kind, resource, namespaced });
+export const TYPES = [
+  type('v1', 'Namespace', 'namespaces', false),
+  type('v1', 'ConfigMap', 'configmaps'),
+  type('v1', 'Pod', 'pods'),
+  type('v1', 'Secret', 'secrets'),
+  type('v1', 'Service', 'services'),
+  type('v1', 'ServiceAccount', 'serviceaccounts'),
+  type('apps/v1', 'StatefulSet', 'statefulsets'),
+  type('networking.k8s.io/v1', 'Ingress', 'ingresses'),
+  type('policy/v1', 'PodDisruptionBudget', 'poddisruptionbudgets'),
+  type('rbac.authorization.k8s.io/v1', 'Role', 'roles'),
+  type('rbac.authorization.k8s.io/v1', 'RoleBinding', 'rolebindings'),
+  type('tailnet-lb.dev/v1alpha1', 'Exposure', 'exposures'),
+  type('tailnet-lb.dev/v1alpha1', 'PoolAddress', 'pooladdresses', false),
+  type('tailscale.com/v1alpha1', 'ClusterConfig', 'clusterconfigs', false),
+  type('tailscale.com/v1alpha1', 'ProxyClass', 'proxyclasses', false),
+  type('tailscale.com/v1alpha1', 'ProxyGroup', 'proxygroups', false),
+];
+
+export const FOREGROUND = 'foregroundDeletion';
+export const apiError = (code, message) => Object.assign(new Error(message), { code });
+
+export const nameOf = (object) => `${memberKey(object)} ${object.kind}`;
+
+/** A deep copy without undefined fields, as JSON would give, but faster. */
+export function overTheWire(value) {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(overTheWire);
+  const copy = {};
+  for (const key in value) if (value[key] !== undefined) copy[key] = overTheWire(value[key]);
+  return copy;
+}
+
+export class ApiServer {
+  lastWrite = { time: 0 };
+  #world;
+  #objects = new Map(TYPES.map(({ kind }) => [kind, new Map()]));
+  #watchers = [];
+  #version = 0;
+
+  constructor(world) {
+    this.#world = world;
+  }
+
+  /** Calls back with the object before and after each change. Either may be undefined. */
+  watch(kinds, onChange) {
+    this.#watchers.push({ kinds, onChange });
+  }
+
+  list(kind) {
+    return [...this.#objects.get(kind).values()];
+  }
+
+  everything() {
+    return TYPES.flatMap(({ kind }) => this.list(kind));
+  }
+
+  find(kind, namespace, name) {
+    return this.get({ kind, metadata: { namespace, name } });
+  }
+
+  get(object) {
+    return this.#objects.get(object.kind).get(memberKey(object));
+  }
+
+  acceptsCreation(namespace) {
+    const found = this.find('Namespace', undefined, namespace);
+    return found !== undefined && !isDeleted(found);
+  }
+
+  create(object) {
+    const { namespace } = object.metadata;
+    if (namespace && !this.acceptsCreation(namespace)) throw apiError(403, `namespace ${namespace} is being deleted`);
+    if (this.get(object)) throw apiError(409, `${nameOf(object)} already exists`);
+    const { apiVersion } = TYPES.find(({ kind }) => kind === object.kind);
+    const generation = object.spec && object.kind !== 'Service' ? 1 : undefined;
+    const born = { uid: `uid-${this.#world.serial()}`, creationTimestamp: this.#timestamp(), generation };
+    return this.#store(undefined, overTheWire(withMetadata({ ...object, apiVersion, status: undefined }, born)));
+  }
+
+  update(object, { subresource } = {}) {
+    const live = this.#existing(object);
+    if (object.metadata.resourceVersion !== live.metadata.resourceVersion) {
+      this.#world.count('write conflict');
+      throw apiError(409, `${nameOf(object)} has been modified`);
+    }
+    const next = subresource ? { ...live, status: object.status } : { ...object, status: live.status };
+    if (next.status === undefined) delete next.status;
+    if (isDeepStrictEqual(next, live)) return live;
+    const { generation } = live.metadata;
+    const isNewSpec = generation && !isDeepStrictEqual(next.spec, live.spec);
+    return this.#store(live, isNewSpec ? withMetadata(next, { generation: generation + 1 }) : next);
+  }
+
+  /** Changes a copy of the live object, if there is one. */
+  edit(object, change) {
+    const live = this.get(object);
+    if (!live) return undefined;
+    const copy = overTheWire(live);
+    change(copy);
+    return this.update(overTheWire(copy));
+  }
+
+  setStatus(object, status) {
+    const live = this.get(object);
+    if (!isDeepStrictEqual(live.status, status)) this.#store(live, { ...live, status });
+  }
+
+  dropFinalizer(object, name) {
+    this.edit(object, ({ metadata }) => (metadata.finalizers = metadata.finalizers.filter((other) => other !== name)));
+  }
+
+  delete(object, { preconditions, propagationPolicy } = {}) {
+    const live = this.#existing(object);
+    if (preconditions && preconditions.uid !== live.metadata.uid) throw apiError(409, `${nameOf(object)} is another`);
+    if (isDeleted(live)) return;
+    const finalizers = [
+      ...(live.metadata.finalizers ?? []),
+      ...(propagationPolicy === 'Foreground' ? [FOREGROUND] : []),
+    ];
+    const generation = live.metadata.generation && { generation: live.metadata.generation + 1 };
+    this.#store(live, withMetadata(live, { finalizers, deletionTimestamp: this.#timestamp(), ...generation }));
+  }
+
+  /** Loses an object, whatever its finalizers, as a disaster does. */
+  erase(object) {
+    const live = this.get(object);
+    if (live) this.#store(live, withMetadata(live, { finalizers: [], deletionTimestamp: this.#timestamp() }));
+  }
+
+  #existing(object) {
+    const live = this.get(object);
+    if (!live) throw apiError(404, `${nameOf(object)} is not found`);
+    return live;
+  }
+
+  #timestamp() {
+    return new Date(this.#world.clock.now()).toISOString().replace(/\.\d+/, '');
+  }
+
+  #store(before, object) {
+    const stored = withMetadata(object, { resourceVersion: String(++this.#version) });
+    const after = isDeleted(stored) && !stored.metadata.finalizers?.length ? undefined : stored;
+    const objects = this.#objects.get(object.kind);
+    if (after) objects.set(memberKey(object), after);
+    else objects.delete(memberKey(object));
+    this.lastWrite = { time: this.#world.clock.now(), what: nameOf(object) };
+    for (const { kinds, onChange } of this.#watchers) {
+      if (!kinds || kinds.includes(object.kind)) onChange(before, after);
+    }
+    return stored;
+  }
+}

@@ -1,0 +1,161 @@
+// One run of the stock tailscale container, as far as its state Secret and the control plane can tell.
+import { SECOND } from '../clock.js';
+import { keyPair, publicKeyOf, secretValue } from '../secrets.js';
+import { decoded, patchSecret } from './secret-data.js';
+
+const PROFILE = 'profile-a1b2';
+const IDENTITY = ['device_id', 'device_fqdn', 'device_ips', '_machinekey', '_current-profile', '_profiles', PROFILE];
+export const NO_IDENTITY = Object.fromEntries(IDENTITY.map((key) => [key, undefined]));
+
+export class Containerboot {
+  /** Set from login until exit. */
+  device;
+  advertised = [];
+  mappings = {};
+  #pod;
+  #world;
+  #phase = 'booting';
+  #config;
+  #nodeKey;
+
+  constructor(pod) {
+    this.#pod = pod;
+    this.#world = pod.world;
+  }
+
+  async boot() {
+    const { tailnet } = this.#world;
+    this.#config = this.#readConfig();
+    if (!this.#config || !this.#secret()) return this.exit('its config or its state Secret is missing');
+    const state = decoded(this.#secret());
+    const { AuthKey: authKey, Hostname: hostname } = this.#config;
+    const machineKey = state._machinekey ?? keyPair(tailnet.nextKeyPair++).private;
+    this.#write({
+      pod_uid: this.#pod.object.metadata.uid,
+      _machinekey: machineKey,
+      https_endpoint: undefined,
+      'ingress-config.json': undefined,
+      ...(authKey && state.reissue_authkey !== authKey && { reissue_authkey: undefined }),
+    });
+    if (!(await this.#survives(200, 2 * SECOND))) return;
+
+    this.#nodeKey = JSON.parse(state[PROFILE] ?? '{}').Config?.PrivateNodeKey;
+    let device = tailnet.resume(publicKeyOf(this.#nodeKey));
+    if (tailnet.refusesLogins) {
+      if (device) this.#world.count('key request by a healthy device');
+      return this.#askForKey();
+    }
+    if (!device) {
+      const pair = keyPair(tailnet.nextKeyPair++);
+      this.#nodeKey = pair.private;
+      const keys = { machineKey: publicKeyOf(machineKey), nodeKey: pair.public };
+      device = tailnet.register({ authKey, hostname, ...keys, pod: this.#pod });
+    }
+    if (!device) return this.#askForKey();
+    this.device = device;
+    device.container = this;
+    this.#applyConfig();
+    if (!(await this.#survives(20, 300))) return;
+
+    this.#write({ device_id: device.id });
+    this.#phase = 'running';
+    this.#applyFiles();
+    if (await this.#survives(100, SECOND)) this.#pod.setReady(true);
+  }
+
+  /** The config is watched only after login, so a change during boot is missed. */
+  filesChanged() {
+    const config = this.#readConfig();
+    if (this.#phase === 'booting') this.#world.count('config change during boot', this.#name);
+    if (this.#phase === 'waiting') this.#takeNewKey();
+    if (this.#phase !== 'running') return;
+    if (!config) return this.exit('its config is gone');
+    this.#config = config;
+    this.#applyConfig();
+    this.#applyFiles();
+  }
+
+  exit(why) {
+    if (this.#phase === 'exited') return;
+    this.#world.note(`${this.#name} exits: ${why}`);
+    if (this.device) this.device.container = undefined;
+    this.#phase = 'exited';
+    this.#pod.containerExited();
+  }
+
+  get #name() {
+    return `${this.#pod.namespace}/${this.#pod.name}`;
+  }
+
+  async #survives(least, most) {
+    await this.#world.pause(least, most);
+    return this.#phase !== 'exited';
+  }
+
+  #readConfig() {
+    return JSON.parse(this.#pod.files['cap-95.hujson'] ?? 'null');
+  }
+
+  #secret(name = this.#pod.name) {
+    const { api, namespace, object } = this.#pod;
+    const role = api.find('Role', namespace, object.spec.serviceAccountName);
+    return role?.rules[0].resourceNames.includes(name) ? api.find('Secret', namespace, name) : undefined;
+  }
+
+  #write(entries, name) {
+    const secret = this.#secret(name);
+    if (secret) patchSecret(this.#pod.api, secret, entries);
+    return secret !== undefined;
+  }
+
+  #askForKey() {
+    this.#world.count('key request', this.#name);
+    this.#phase = 'waiting';
+    this.#write({ reissue_authkey: this.#config.AuthKey ?? '' });
+    this.#world.clock.after(5 * SECOND, () => this.#phase === 'waiting' && this.#takeNewKey());
+  }
+
+  #takeNewKey() {
+    const key = this.#readConfig()?.AuthKey;
+    if (!key || key === this.#config.AuthKey) return;
+    this.#world.count('identity wipe');
+    this.#write({ ...NO_IDENTITY, reissue_authkey: undefined });
+    this.exit('it has a new key, and has wiped its identity');
+  }
+
+  #applyConfig() {
+    const { Hostname, AdvertiseServices = [], AdvertiseRoutes } = this.#config;
+    this.#world.tailnet.rename(this.device, Hostname);
+    this.advertised = AdvertiseServices;
+    const Config = { NodeID: this.device.id, PrivateNodeKey: this.#nodeKey };
+    const profile = JSON.stringify({ Hostname, AdvertiseServices, AdvertiseRoutes, Config });
+    this.#write({ '_current-profile': PROFILE, [PROFILE]: profile });
+  }
+
+  #applyFiles() {
+    const { tailnet } = this.#world;
+    const { files } = this.#pod;
+    const name = `${this.device.name}.${tailnet.domain}`;
+    const endpoint = tailnet.issuesCertificates ? name : 'no-https';
+    const serve = files['serve-config'].replaceAll('${TS_CERT_DOMAIN}', endpoint);
+    this.mappings = JSON.parse(files['ingress-config.json'] ?? '{}');
+    this.#write({
+      device_fqdn: `${name}.`,
+      device_ips: JSON.stringify(this.device.addresses),
+      https_endpoint: endpoint,
+      [PROFILE.replace('profile-', '_serve_')]: serve,
+      'ingress-config.json': files['ingress-config.json'] && JSON.stringify({ configs: this.mappings }),
+    });
+    if (!this.#pod.name.endsWith('-0')) return;
+    const hosts = Object.values(JSON.parse(serve).Services ?? {}).flatMap(({ Web }) => Object.keys(Web));
+    for (const host of hosts.filter((host) => host.endsWith(':443'))) {
+      this.#obtainCertificate(host.replace(':443', '')).catch(this.#world.clock.abort);
+    }
+  }
+
+  async #obtainCertificate(host) {
+    if (!(await this.#survives(2 * SECOND, 20 * SECOND)) || this.#secret(host)?.data) return;
+    this.#world.count('certificate', host);
+    this.#write({ 'tls.crt': `certificate of ${host}`, 'tls.key': secretValue('', host) }, host);
+  }
+}

@@ -1,0 +1,91 @@
+// Runs each pod's container, restarts it, and refreshes its mounted files: slowly, unless the pod itself changes.
+import { isDeepStrictEqual } from 'node:util';
+import { isDeleted } from '../../stand-in/reconcile/objects.js';
+import { MINUTE, SECOND } from '../clock.js';
+import { Containerboot } from './containerboot.js';
+import { decoded } from './secret-data.js';
+
+/** Stands for a pod's grace period: the object stays until its container has stopped. */
+export const KUBELET_FINALIZER = 'simulation/kubelet';
+
+class RunningPod {
+  files = {};
+  container;
+  #restarts = 0;
+  #gone = false;
+
+  constructor(world, api, object) {
+    Object.assign(this, { world, api, object, name: object.metadata.name, namespace: object.metadata.namespace });
+    this.spec = object.spec.containers[0];
+    this.#startAfter(world.random.between(500, 4 * SECOND));
+  }
+
+  refreshAfter(least, most) {
+    this.world.clock.after(this.world.random.between(least, most), () => this.#refresh());
+  }
+
+  #refresh() {
+    const mount = this.spec.volumeMounts.find(({ mountPath }) => mountPath.endsWith(`/${this.name}`));
+    const volume = this.object.spec.volumes.find(({ name }) => name === mount?.name)?.secret;
+    const secret = volume && this.api.find('Secret', this.namespace, volume.secretName);
+    if (this.#gone || (!secret && !volume?.optional) || isDeepStrictEqual(decoded(secret), this.files)) return;
+    this.files = decoded(secret);
+    this.container?.filesChanged();
+  }
+
+  #startAfter(milliseconds) {
+    this.world.clock.after(milliseconds, () => {
+      if (this.#gone || isDeleted(this.api.get(this.object))) return;
+      this.#refresh();
+      const container = (this.container = new Containerboot(this));
+      const { periodSeconds, failureThreshold } = this.spec.startupProbe;
+      this.world.clock.after(periodSeconds * failureThreshold * SECOND, () => {
+        if (!container.device) container.exit('the startup probe failed');
+      });
+      return container.boot();
+    });
+  }
+
+  setReady(ready) {
+    if (!this.#gone)
+      this.api.setStatus(this.object, { conditions: [{ type: 'Ready', status: ready ? 'True' : 'False' }] });
+  }
+
+  containerExited() {
+    this.container = undefined;
+    this.setReady(false);
+    this.#startAfter(this.#restarts++ === 0 ? SECOND : Math.min(5 * SECOND * 2 ** (this.#restarts - 1), 5 * MINUTE));
+  }
+
+  stop() {
+    this.#gone = true;
+    this.container?.exit('its pod is deleted');
+  }
+}
+
+/** Returns the running pods, by uid. */
+export function runKubelet(world, api) {
+  const pods = new Map();
+
+  api.watch(['Pod'], (before, after) => {
+    const { uid } = (after ?? before).metadata;
+    if (!before) pods.set(uid, new RunningPod(world, api, after));
+    else if (!after) {
+      pods.get(uid).stop();
+      pods.delete(uid);
+    } else if (isDeleted(after) && !isDeleted(before)) {
+      world.clock.after(world.random.between(200, 6 * SECOND), () => pods.has(uid) && api.erase(after));
+    } else if (!isDeepStrictEqual(before.metadata.annotations, after.metadata.annotations)) {
+      world.count('nudge');
+      pods.get(uid).refreshAfter(300, SECOND);
+    }
+  });
+
+  api.watch(['Secret'], (before, after) => {
+    const { name, namespace } = (after ?? before).metadata;
+    for (const pod of pods.values()) {
+      if (pod.namespace === namespace && name === `${pod.name}-config`) pod.refreshAfter(SECOND, 70 * SECOND);
+    }
+  });
+  return pods;
+}

@@ -1,0 +1,55 @@
+// The StatefulSet controller, with parallel pod management and rolling updates.
+import { hash } from 'node:crypto';
+import { controllerUid, isDeleted, withOwner } from '../../stand-in/reconcile/objects.js';
+import { KUBELET_FINALIZER } from './kubelet.js';
+
+const REVISION = 'controller-revision-hash';
+
+export const ordinalOf = (podName) => Number(podName.split('-').pop());
+export const setNameOf = (podName) => podName.replace(/-\d+$/, '');
+const isReady = (pod) => pod.status?.conditions[0].status === 'True' && !isDeleted(pod);
+
+export function runStatefulSets({ clock, random }, api) {
+  const scheduled = new Set();
+
+  function sync(set) {
+    const { name, namespace, uid, generation } = set.metadata;
+    const { replicas, template } = set.spec;
+    const revision = hash('sha1', JSON.stringify(template));
+    const pods = () => api.list('Pod').filter((pod) => controllerUid(pod) === uid);
+    if (!isDeleted(set) && api.acceptsCreation(namespace)) {
+      for (let ordinal = 0; ordinal < replicas; ordinal++) {
+        const labels = { [REVISION]: revision };
+        const metadata = { name: `${name}-${ordinal}`, namespace, labels, finalizers: [KUBELET_FINALIZER] };
+        const pod = withOwner({ kind: 'Pod', metadata, spec: template.spec }, set);
+        if (!api.get(pod)) api.create(pod);
+      }
+      for (const pod of pods()) if (ordinalOf(pod.metadata.name) >= replicas) api.delete(pod);
+      // From the highest ordinal down, waiting for each updated pod to be ready.
+      const next = pods()
+        .filter((pod) => ordinalOf(pod.metadata.name) < replicas)
+        .sort((a, b) => ordinalOf(b.metadata.name) - ordinalOf(a.metadata.name))
+        .find((pod) => pod.metadata.labels[REVISION] !== revision || !isReady(pod));
+      if (next && next.metadata.labels[REVISION] !== revision) api.delete(next);
+    }
+    const ready = pods().filter(isReady).length;
+    api.setStatus(set, {
+      observedGeneration: generation,
+      replicas: pods().length,
+      ...(ready && { readyReplicas: ready }),
+    });
+  }
+
+  api.watch(['StatefulSet', 'Pod'], (before, after) => {
+    const { kind, metadata } = after ?? before;
+    const name = kind === 'Pod' ? setNameOf(metadata.name) : metadata.name;
+    const key = `${metadata.namespace}/${name}`;
+    if (scheduled.has(key)) return;
+    scheduled.add(key);
+    clock.after(random.between(10, 300), () => {
+      scheduled.delete(key);
+      const set = api.find('StatefulSet', metadata.namespace, name);
+      if (set) sync(set);
+    });
+  });
+}

@@ -1,0 +1,59 @@
+// Runs one scenario over a range of seeds.
+import { clusterConfigMembers } from './scenarios/cluster-configs.js';
+import { deviceLifeCycles } from './scenarios/devices.js';
+import { proxyGroupMembers } from './scenarios/proxy-groups.js';
+import { World } from './world.js';
+
+const TRACE_LINES = Number(process.env.SIMULATION_TRACE ?? 40);
+const ALL = ['tailscale', 'headscale 0.29', 'tailscale', 'headscale 0.26'];
+
+export const SCENARIOS = {
+  devices: { script: deviceLifeCycles, controlPlanes: ALL, faults: true, seeds: 125 },
+  'calm-devices': { script: deviceLifeCycles, controlPlanes: ALL, faults: false, seeds: 8 },
+  'proxy-groups': { script: proxyGroupMembers, controlPlanes: ['tailscale'], faults: true, seeds: 6 },
+  'cluster-configs': { script: clusterConfigMembers, controlPlanes: ALL, faults: true, seeds: 8 },
+};
+
+/** Resolves to how often each thing occurred, and a report for each seed that failed. */
+export async function simulate(scenario, seeds) {
+  const { script, controlPlanes, faults } = SCENARIOS[scenario];
+  const counts = {};
+  const failures = [];
+  for (const seed of seeds) {
+    const controlPlane = controlPlanes[seed % controlPlanes.length];
+    const world = new World({ seed: `${scenario} ${seed}`, controlPlane, faults });
+    world.count(controlPlane);
+    try {
+      await world.clock.run(() => script(world));
+    } catch (error) {
+      // A world that is stuck repeats itself, so each line is shown where it first came.
+      const lines = world.trace.slice(0, error.traceLength);
+      const trace = (error.message.startsWith('no convergence') ? firstOccurrences(lines) : lines).filter((line) =>
+        isAbout(line, error.subject),
+      );
+      const headline = `${scenario}, seed ${seed}, on ${controlPlane}: ${error.traceLength ? error.message : error.stack}`;
+      const replay = `Replay: SIMULATION_SEEDS=${seed} node test/simulation/main.js ${scenario}`;
+      failures.push([headline, ...trace.slice(-TRACE_LINES), replay].join('\n'));
+    }
+    for (const [name, count] of Object.entries(world.counts)) counts[name] = (counts[name] ?? 0) + count;
+  }
+  return { counts, failures };
+}
+
+function firstOccurrences(lines) {
+  const seen = new Set();
+  return lines.filter((line) => seen.size < seen.add(line.slice(9)).size);
+}
+
+/** Leaves out the lines about other tenants. */
+function isAbout(line, subject = '') {
+  return !/^team\d/.test(subject) || line.includes(subject) || !/team\d/.test(line);
+}
+
+/** `SIMULATION_SEEDS` is one seed, or a range such as `1-5000`. */
+export function chosenSeeds(usualCount, text = process.env.SIMULATION_SEEDS || `1-${usualCount}`) {
+  const [, first, last = first] = /^(\d+)(?:-(\d+))?$/.exec(text) ?? [];
+  if (!(Number(first) <= Number(last)))
+    throw new Error(`SIMULATION_SEEDS is "${text}". Give a seed, or a range such as 1-5000.`);
+  return Array.from({ length: last - first + 1 }, (_, index) => Number(first) + index);
+}

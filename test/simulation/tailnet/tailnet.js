@@ -1,0 +1,146 @@
+// The control plane's state, and the rules that hold for every change that the product makes to it.
+import { isDeleted } from '../../stand-in/reconcile/objects.js';
+import { SECOND } from '../clock.js';
+import { keyPair, secretValue } from '../secrets.js';
+import { faultyFetch } from './faulty-fetch.js';
+import { headscaleApi } from './headscale-api.js';
+import { tailscaleApi } from './tailscale-api.js';
+
+export class Tailnet {
+  domain = 'example.ts.net';
+  /** Those on the tailnet now, by id. */
+  devices = new Map();
+  /** Every device that a pod ever registered. */
+  registered = [];
+  keys = [];
+  services = new Map();
+  /** Called with a Tailscale Service before and after the product changes it. */
+  onServiceChange = () => {};
+  nextKeyPair = 0;
+  #world;
+  #loginsFailUntil = 0;
+  #apiFailsUntil = 0;
+
+  /** @param {'tailscale' | 'headscale 0.26' | 'headscale 0.29'} controlPlane */
+  constructor(world, controlPlane) {
+    this.#world = world;
+    this.isHosted = this.issuesCertificates = controlPlane === 'tailscale';
+    this.access = this.isHosted ? tailscaleApi(world, this) : headscaleApi(world, this, controlPlane.endsWith('0.26'));
+    this.fetch = faultyFetch(world, this);
+    const [machineKey, nodeKey] = [0, 1].map(() => keyPair(this.nextKeyPair++).public);
+    this.stranger = this.#add({ hostname: 'laptop', machineKey, nodeKey, tags: ['tag:k8s'] });
+  }
+
+  failLogins(milliseconds) {
+    this.#loginsFailUntil = this.#world.clock.now() + milliseconds;
+  }
+
+  failApi(milliseconds) {
+    this.#apiFailsUntil = this.#world.clock.now() + milliseconds;
+  }
+
+  get refusesLogins() {
+    return this.#world.clock.now() < this.#loginsFailUntil;
+  }
+
+  get apiIsDown() {
+    return this.#world.clock.now() < this.#apiFailsUntil;
+  }
+
+  newAddresses() {
+    const serial = this.#world.serial();
+    return [`100.100.${serial >> 8}.${serial & 255}`, `fd7a:115c:a1e0::${serial.toString(16)}`];
+  }
+
+  mintKey(prefix, { reusable, tags, expires }) {
+    const { clock } = this.#world;
+    const id = String(this.#world.serial());
+    const key = { id, secret: secretValue(prefix, id), tags, expires };
+    this.#world.require(
+      !reusable && expires <= clock.now() + 3600 * SECOND,
+      'a key is reusable, or lasts over an hour',
+    );
+    this.#world.count('key', id);
+    this.keys.push(key);
+    return key;
+  }
+
+  resume(nodeKey) {
+    return [...this.devices.values()].find((device) => device.nodeKey === nodeKey && !device.expired);
+  }
+
+  /** A machine that is already known keeps its device. */
+  register({ authKey, pod, ...identity }) {
+    const key = this.keys.find(({ secret }) => secret === authKey);
+    if (!key || key.spent || key.expires <= this.#world.clock.now()) return undefined;
+    key.spent = true;
+    const known = [...this.devices.values()].find(({ machineKey }) => machineKey === identity.machineKey);
+    if (known) return Object.assign(known, { nodeKey: identity.nodeKey, tags: key.tags, expired: false });
+    const device = this.#add({ ...identity, tags: key.tags, pod, since: this.#world.clock.now() });
+    this.registered.push(device);
+    this.#world.count('device', `${device.id} for ${pod.namespace}/${pod.name} with key ${key.id}`);
+    return device;
+  }
+
+  #add({ hostname, ...fields }) {
+    const serial = this.#world.serial();
+    const id = this.isHosted ? `n${serial}CNTRL` : String(serial);
+    const device = { id, addresses: this.newAddresses(), routes: [], ...fields };
+    this.rename(device, hostname);
+    this.devices.set(id, device);
+    return device;
+  }
+
+  rename(device, hostname) {
+    if (device.hostname === hostname) return;
+    const taken = [...this.devices.values()].some((other) => other !== device && other.name === hostname);
+    Object.assign(device, { hostname, name: taken ? `${hostname}-dup${device.id.replace(/\D/g, '')}` : hostname });
+  }
+
+  markRecorded(id, owner) {
+    const device = this.registered.find((candidate) => candidate.id === id);
+    const { namespace = device?.pod.namespace, name } = owner.metadata;
+    this.#world.require(
+      device?.pod.namespace === namespace,
+      `${namespace}/${name} recorded foreign device ${id}`,
+      namespace,
+    );
+    if (device) device.recorded = true;
+  }
+
+  /** A change through the API. */
+  change(device, fields) {
+    this.#world.require(device !== this.stranger, `foreign device ${device.id} was changed`);
+    if (fields.tags) this.#world.count('retag');
+    Object.assign(device, fields);
+  }
+
+  /** A deletion through the API. */
+  delete(device) {
+    const { id, pod, container, expired, abandoned } = device;
+    this.#world.require(device !== this.stranger, `foreign device ${id} was deleted`);
+    const stopping = pod && isDeleted(pod.api.get(pod.object) ?? pod.object) ? ' stopping' : '';
+    this.#world.require(
+      !container || expired || abandoned,
+      `device ${id} was deleted under its${stopping} pod`,
+      pod?.namespace,
+    );
+    this.#world.count('device deletion', `${id} of ${pod?.namespace}`);
+    this.remove(device);
+  }
+
+  /** Headscale does not tell a device that it is gone. */
+  remove(device) {
+    this.devices.delete(device.id);
+    if (this.isHosted) this.#logOut(device);
+  }
+
+  expire(device) {
+    device.expired = true;
+    this.#logOut(device);
+  }
+
+  #logOut({ container }) {
+    this.#world.clock.after(this.#world.random.between(100, 2 * SECOND), () => container?.exit('it was logged out'));
+  }
+}

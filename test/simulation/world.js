@@ -1,0 +1,120 @@
+import { Clock, MINUTE, SECOND } from './clock.js';
+import { Cluster } from './cluster/cluster.js';
+import { Random } from './random.js';
+import { holdsSecret } from './secrets.js';
+import { Tailnet } from './tailnet/tailnet.js';
+
+/** Longer than the kubelet takes to refresh a mounted file. */
+const REST_MS = 80 * SECOND;
+/** The wait for a new key can grow to 55 minutes, and an unused key lasts as long. */
+const PATIENCE_MS = 150 * MINUTE;
+
+/** One tailnet, the clusters on it, and the faults that beset them. */
+export class World {
+  clock = new Clock();
+  clusters = [];
+  /** How often each fault and each step of a scenario occurred. */
+  counts = {};
+  trace = [];
+  #start = this.clock.now();
+  #serial = 0;
+  #storm;
+
+  constructor({ seed, controlPlane, faults }) {
+    this.random = new Random(seed);
+    this.faults = faults;
+    this.tailnet = new Tailnet(this, controlPlane);
+  }
+
+  addCluster() {
+    const cluster = new Cluster(this, `c${this.clusters.length}`);
+    this.clusters.push(cluster);
+    return cluster;
+  }
+
+  serial() {
+    return ++this.#serial;
+  }
+
+  note(text) {
+    this.trace.push(`${((this.clock.now() - this.#start) / SECOND).toFixed(2).padStart(8)} ${text}`);
+  }
+
+  count(name, detail) {
+    this.counts[name] = (this.counts[name] ?? 0) + 1;
+    if (detail !== undefined) this.note(`${name}: ${detail}`);
+  }
+
+  /** @param {string} [subject] narrows the trace that is shown to the lines that name it */
+  require(holds, claim, subject) {
+    if (!holds) this.clock.abort(Object.assign(new Error(claim), { subject, traceLength: this.trace.length }));
+  }
+
+  requireNoSecret(place, text) {
+    this.require(!holdsSecret(text), `a secret reached ${place}: ${text}`);
+  }
+
+  /** Whether a fault happens now. None does outside a storm. */
+  strikes(fault, probability, detail) {
+    const struck = this.#storm !== undefined && this.random.chance(probability);
+    if (struck) this.count(fault, detail);
+    return struck;
+  }
+
+  pause(least, most = least) {
+    return this.clock.sleep(this.random.between(least, most));
+  }
+
+  /** Runs the scripts side by side, under faults. */
+  async storm(scripts) {
+    if (this.faults) this.#rage((this.#storm = {})).catch(this.clock.abort);
+    await Promise.all(scripts.map((script) => script()));
+    await this.pause(0, 30 * SECOND);
+    this.#storm = undefined;
+  }
+
+  async #rage(storm) {
+    while (this.#storm === storm) {
+      if (this.strikes('hook restart', 0.25, '')) this.random.pick(this.clusters).hooks.restartOne();
+      if (this.strikes('API outage', 0.03, '')) this.tailnet.failApi(this.random.between(10 * SECOND, 4 * MINUTE));
+      if (this.strikes('control outage', 0.03, '')) this.tailnet.failLogins(this.random.between(10 * SECOND, MINUTE));
+      await this.pause(5 * SECOND, 25 * SECOND);
+    }
+  }
+
+  /** Waits until `findProblem` returns nothing. */
+  async until(findProblem, subject) {
+    const start = this.clock.now();
+    for (
+      let problem;
+      (problem = findProblem());
+      await this.pause(Math.max(2 * SECOND, (this.clock.now() - start) / 8))
+    ) {
+      this.require(
+        this.clock.now() - start < PATIENCE_MS,
+        `no convergence: ${problem}`,
+        subject ?? problem.split(/[ /:]/)[0],
+      );
+    }
+  }
+
+  /** Waits until nothing is wrong and nothing moves. */
+  async settle(findProblem) {
+    const moving = () => this.clusters.find(({ api }) => this.clock.now() - api.lastWrite.time < REST_MS);
+    await this.until(() => findProblem() || (moving() && `${moving().api.lastWrite.what} is still being written`));
+  }
+
+  /** A settled world costs nothing, even when hooks that remember nothing are asked about every object. */
+  async requireRest() {
+    const cost = () => [this.counts['cluster write'], this.counts['API call']].join(' writes and API calls ');
+    const before = cost();
+    this.note('at rest');
+    for (const { hooks, metacontroller } of this.clusters) {
+      await hooks.restartAll();
+      metacontroller.resync();
+    }
+    await this.pause(65 * SECOND);
+    this.require(cost() === before, `a settled world is not free: from ${before} to ${cost()}`);
+    this.count('rest');
+  }
+}

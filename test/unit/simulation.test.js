@@ -1,0 +1,84 @@
+// The checks themselves are in test/simulation. This runs them, and proves that every kind of fault occurred.
+import { once } from 'node:events';
+import { Worker } from 'node:worker_threads';
+import t from 'tap';
+import { chosenSeeds, SCENARIOS } from '../simulation/run.js';
+import * as clusterConfigs from '../simulation/scenarios/cluster-configs.js';
+import * as devices from '../simulation/scenarios/devices.js';
+import * as proxyGroups from '../simulation/scenarios/proxy-groups.js';
+
+const FAULTS = [
+  'stale cache',
+  'stale call',
+  'repeated call',
+  'lost hook reply',
+  'hook restart',
+  'failed write',
+  'write conflict',
+  'failed pod call',
+  '429',
+  '500',
+  'time-out',
+  'lost API answer',
+];
+const CONTROL_PLANES = ['tailscale', 'headscale 0.26', 'headscale 0.29'];
+
+const worker = new Worker(new URL('../simulation/worker.js', import.meta.url), {
+  execArgv: [],
+  resourceLimits: { maxYoungGenerationSizeMb: 96 },
+  env: { ...process.env, NODE_OPTIONS: '' },
+});
+t.teardown(() => worker.terminate());
+
+async function simulate(scenario, seeds) {
+  worker.postMessage({ scenario, seeds });
+  return (await once(worker, 'message'))[0];
+}
+
+function scenarioTest(scenario, mustOccur, checkCounts) {
+  t.test(scenario, async (t) => {
+    const seeds = chosenSeeds(SCENARIOS[scenario].seeds);
+    const { counts, failures } = await simulate(scenario, seeds);
+    for (const failure of failures.slice(0, 3)) t.fail(failure.split('\n')[0], { trace: failure });
+    t.equal(failures.length, 0, `all ${seeds.length} seeds pass`);
+    if (seeds.length < SCENARIOS[scenario].seeds) return t.comment('Too few seeds for every fault to occur.');
+    t.same(
+      mustOccur.filter((name) => !counts[name]),
+      [],
+      'every fault and step occurred',
+    );
+    checkCounts?.(t, counts);
+  });
+}
+
+scenarioTest(
+  'devices',
+  [
+    ...FAULTS,
+    ...CONTROL_PLANES,
+    ...devices.STEPS,
+    'API outage',
+    'control outage',
+    'revoked token',
+    'key request by a healthy device',
+    'identity wipe',
+    'identity kept',
+    'retag',
+    'nudge',
+    'forgery before the end',
+    'device left behind with an Event',
+  ],
+  (t, counts) => t.ok(counts['life cycle'] >= 500, `${counts['life cycle']} life cycles`),
+);
+
+scenarioTest('calm-devices', CONTROL_PLANES, (t, { key, device }) => {
+  t.ok(key <= 1.1 * device, `${key} keys for ${device} devices`);
+});
+
+scenarioTest('proxy-groups', [...FAULTS, ...proxyGroups.STEPS]);
+
+scenarioTest('cluster-configs', [...FAULTS, ...CONTROL_PLANES, ...clusterConfigs.STEPS]);
+
+t.test('a seed gives the same run again', async (t) => {
+  t.strictSame(await simulate('devices', [2]), await simulate('devices', [2]));
+});
