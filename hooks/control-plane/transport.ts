@@ -128,6 +128,11 @@ function retryAfter(response: Response, now: number): number | undefined {
   return Number.isNaN(seconds) ? undefined : Math.min(RETRY_SECONDS.longest, Math.max(1, seconds));
 }
 
+/** Hides whatever looks like a key or a token. */
+export function redact(text: string): string {
+  return text.replace(KEY_LIKE, '[redacted]');
+}
+
 /** The API's own words, less anything secret that it echoed. */
 function explain(call: Call, status: number, parsed: unknown, text: string): string {
   const fields = asRecord(parsed);
@@ -138,6 +143,6 @@ function explain(call: Call, status: number, parsed: unknown, text: string): str
   for (const secret of [call.token, form?.get('client_secret'), form?.get('jwt')]) {
     if (secret) message = message.replaceAll(secret, '[redacted]');
   }
-  message = message.replace(KEY_LIKE, '[redacted]').replace(/\s+/g, ' ').trim().replace(/\.$/, '');
+  message = redact(message).replace(/\s+/g, ' ').trim().replace(/\.$/, '');
   return message ? `${truncate(message, 300)} (HTTP ${status})` : `HTTP ${status}`;
 }

@@ -15,6 +15,8 @@ import type { Fleet } from './tend.js';
 const DIAGNOSE_AFTER_SECONDS = 20;
 /** A replica that stays down must not hold up a node drain for ever. */
 const UNGUARD_AFTER_SECONDS = 300;
+/** No proxy has more replicas, whatever volumes someone adds to its StatefulSet. */
+const MAX_MOUNTS = 64;
 
 export interface Applied {
   children: Child[];
@@ -91,7 +93,7 @@ function render(context: Context, fleet: Fleet, workload: Workload, guarded: boo
       podAnnotations: { ...workload.podAnnotations, [Annotation.lostDevices]: lostDevices(fleet) },
     },
     pods,
-    mounts: Math.max(1, pods, mounted?.length ?? 0),
+    mounts: Math.max(1, pods, Math.min(MAX_MOUNTS, mounted?.length ?? 0)),
     replicas: [...fleet.replicas, ...retiring.map(({ ordinal, config }) => ({ ordinal, authKey: config?.authKey }))],
     guarded,
   });
