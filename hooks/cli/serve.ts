@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import type { Server } from 'node:tls';
+import { createSecureContext, type Server } from 'node:tls';
 import type { FastifyInstance } from 'fastify';
 import { collectDefaultMetrics } from 'prom-client';
 import { Cluster } from '../cluster/cluster.js';
@@ -91,10 +91,16 @@ async function listen(server: FastifyInstance, { HOST: host, PORT: port }: Setti
 }
 
 function readTls({ TLS_CERT_FILE: cert, TLS_KEY_FILE: key }: Settings): ServerOptions['tls'] {
+  if (!cert || !key) return undefined;
   try {
-    return cert && key ? { cert: readFileSync(cert), key: readFileSync(key) } : undefined;
+    const pair = { cert: readFileSync(cert), key: readFileSync(key) };
+    // Throws here, where the settings can be named, if the files are not PEM or not a pair.
+    createSecureContext(pair);
+    return pair;
   } catch (error) {
-    throw new SettingsError(`TLS_CERT_FILE and TLS_KEY_FILE must be readable PEM files: ${messageOf(error)}`);
+    throw new SettingsError(
+      `TLS_CERT_FILE and TLS_KEY_FILE must be a certificate and its key, in readable PEM files: ${messageOf(error)}`,
+    );
   }
 }
 

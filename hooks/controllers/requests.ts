@@ -14,6 +14,8 @@ const SCHEMAS = new Map([
   ['StatefulSet', 'kubernetes.json#/definitions/StatefulSet'],
 ]);
 
+const NAME_PART = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
+
 export class BadRequest extends Error {}
 
 export function check(schema: string, value: unknown, field: string): void {
@@ -35,7 +37,7 @@ export function handlerFor<Handler extends { kind: string; schema: string }>(
   }
   check(handler.schema, object, field);
   // Names go into DNS names, labels and URLs.
-  if (!/^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/.test(object.metadata.name)) {
+  if (!object.metadata.name.split('.').every((part) => NAME_PART.test(part))) {
     throw new BadRequest(`${field}.metadata.name must be lower-case letters, digits, dashes and dots.`);
   }
   return handler;

@@ -1,9 +1,15 @@
 import { BadRequest } from '../controllers/requests.js';
+import { isTooDeep, MAX_DEPTH } from '../model/json.js';
 import { decodeFile } from '../model/text.js';
 
-/** Takes any content type, since curl sends files as forms, and files as editors save them. */
+/** Reads JSON as editors save it. */
 export function parseBody(bytes: Buffer): unknown {
-  const text = bytes[0] === 0x7b ? bytes.toString() : decodeFile(bytes);
+  const body = parse(decodeFile(bytes));
+  if (isTooDeep(body)) throw new BadRequest(`The body is nested deeper than the limit of ${MAX_DEPTH} levels.`);
+  return body;
+}
+
+function parse(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {

@@ -5,6 +5,8 @@ import type { Log } from '../telemetry/log.js';
 
 /** A wrong token makes the guard read the right one again, for a rotation, but no more often than this. */
 const REREAD_MS = 5000;
+/** A replaced token stops working after this, even if no caller presents the new one. */
+const MAX_AGE_MS = 60_000;
 const isLoopback = withinRanges(['127.0.0.0/8', '::1/128', '::ffff:127.0.0.0/104']);
 
 export interface Guard {
@@ -40,9 +42,8 @@ export function tokenGuard(read: () => Promise<string | undefined>, log: Log, no
     }
   }
 
-  function refresh(): Promise<void> {
-    if (!reading || now() - reading.at >= (expected ? REREAD_MS : REREAD_MS / 10))
-      reading = { at: now(), done: load() };
+  function refresh(maxAge = expected ? REREAD_MS : REREAD_MS / 10): Promise<void> {
+    if (!reading || now() - reading.at >= maxAge) reading = { at: now(), done: load() };
     return reading.done;
   }
 
@@ -50,7 +51,7 @@ export function tokenGuard(read: () => Promise<string | undefined>, log: Log, no
     async refusal(authorization = '') {
       const offered = fingerprint(/^Bearer +(.+)$/i.exec(authorization)?.[1] ?? '');
       const matches = (): boolean => expected !== undefined && timingSafeEqual(expected, offered);
-      if (!matches()) await refresh();
+      await refresh(matches() ? MAX_AGE_MS : undefined);
       return matches()
         ? undefined
         : 'The bearer token is missing or wrong. Send the hook token in the Authorization header.';

@@ -54,20 +54,22 @@ export function buildServer({ hooks, guard, log, metrics, tls }: ServerOptions):
     draining = true;
     done();
   });
+  // A connection that was busy when the drain began would otherwise stay open and hold up the exit.
+  server.addHook('onSend', (_request, reply, _payload, done) => {
+    if (draining) void reply.header('connection', 'close');
+    done();
+  });
 
   for (const hook of HOOKS) {
     server.post(`/${hook}`, {
       // Before the body is read, so that a stranger cannot make us parse one.
       async onRequest(request, reply) {
+        // Every body is JSON, whatever it claims: curl sends a file as a form.
+        request.headers['content-type'] = 'application/json';
         const message = await guard.refusal(request.headers.authorization, request.socket.remoteAddress);
         return message ? fail(reply.header('www-authenticate', 'Bearer'), { statusCode: 401, message }) : undefined;
       },
-      async handler(request, reply) {
-        const answer = await hooks[hook](request.body);
-        // A connection that was busy when the drain began would otherwise stay open and hold up the exit.
-        if (draining) void reply.header('connection', 'close');
-        return answer;
-      },
+      handler: async (request) => hooks[hook](request.body),
       onResponse(request, reply, done) {
         const subject = describe(request);
         const kind = PARENT_KINDS.find((known) => known === subject.kind) ?? 'other';

@@ -1,12 +1,25 @@
 // Reading JSON that someone else wrote, without trusting its shape.
 
+/** Far more than any real object has, and far less than overflows the stack when the value is written out again. */
+export const MAX_DEPTH = 200;
+
 export function parseJson(text: string | undefined): unknown {
   if (!text) return undefined;
   try {
-    return JSON.parse(text);
+    const value: unknown = JSON.parse(text);
+    return isTooDeep(value) ? undefined : value;
   } catch {
     return undefined;
   }
+}
+
+export function isTooDeep(value: unknown, levelsLeft = MAX_DEPTH): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  if (levelsLeft === 0) return true;
+  for (const item of Array.isArray(value) ? value : Object.values(value)) {
+    if (isTooDeep(item, levelsLeft - 1)) return true;
+  }
+  return false;
 }
 
 export function asRecord(value: unknown): Record<string, unknown> {

@@ -19,16 +19,18 @@ export function parseInteger(text: string): number | undefined {
   return /^\+?\d{1,9}$/.test(text) ? Number(text) : undefined;
 }
 
-/** Takes `a,b`, `a b`, one per line, or a JSON or YAML flow list. */
+/** Takes `a,b`, `a b`, one per line, or a JSON or YAML list. */
 export function parseList(text: string): string[] {
-  return text.split(/[\s,;[\]"']+/).filter(Boolean);
+  const items = text.replace(/^[ \t]*- /gm, '').split(/[\s,;[\]"'\u2018\u2019\u201C\u201D]+/);
+  return [...new Set(items.map((item) => item.replace(/^tag:/i, 'tag:')))].filter(Boolean);
 }
 
-/** Windows tools save UTF-16, with a byte-order mark, when output is redirected to a file. */
+/** Windows tools save UTF-16 when output is redirected. With no byte-order mark, its zero bytes give it away. */
 export function decodeFile(bytes: Buffer): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
-  return new TextDecoder().decode(bytes);
+  const [first, second] = bytes;
+  if ((first === 0xff && second === 0xfe) || second === 0) return new TextDecoder('utf-16le').decode(bytes);
+  if ((first === 0xfe && second === 0xff) || first === 0) return new TextDecoder('utf-16be').decode(bytes);
+  return bytes.toString().replace(/^\uFEFF/, '');
 }
 
 export function truncate(text: string, limit: number): string {

@@ -10,8 +10,11 @@ export class SecretFileError extends Error {}
  * Blank lines and `#` comments are skipped.
  */
 export function readSecretFile(setting: string, path: string | undefined): string | undefined {
-  if (!path) return undefined;
-  const lines = decodeFile(readBytes(setting, path)).split(/[\r\n]+/);
+  return path ? parseSecret(setting, readBytes(setting, path)) : undefined;
+}
+
+export function parseSecret(setting: string, bytes: Buffer): string | undefined {
+  const lines = decodeFile(bytes).split(/[\r\n]+/);
   const [value, ...others] = lines.map(clean).filter((line) => line && !line.startsWith('#'));
   if (others.length > 0 || (value && !/^[!-~]+$/.test(value))) {
     throw new SecretFileError(`${setting} must hold one value with no spaces. Recreate its Secret with only that.`);

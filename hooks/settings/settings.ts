@@ -16,13 +16,24 @@ export class SettingsError extends Error {}
 
 const { properties } = readSchema('settings.json') as { properties: Record<string, SettingSchema> };
 
+const bareDomain = (text: string): string => text.toLowerCase().replace(/^\.|\.$/g, '');
+
+/** Other spellings that can mean only one thing. */
+const RESPELLINGS: Record<string, (text: string) => string> = {
+  HOST: (text) => text.replace(/^\[(.*)\]$/, '$1'),
+  OPERATOR_LOGIN_SERVER: (text) => text.replace(/\/+$/, ''),
+  CLUSTER_DOMAIN: bareDomain,
+  TAILNET_DOMAIN: bareDomain,
+  ALLOWED_TAGS: (text) => text.replace(/ *= */g, '='),
+};
+
 /** Reads environment variables, and reports every bad one at once. */
 export function loadSettings(env: Record<string, string | undefined>): Settings {
   const values: Record<string, unknown> = {};
   const faults: string[] = [];
   for (const [name, schema] of Object.entries(properties)) {
     const text = clean(env[name] ?? '');
-    const value = text ? parse(text, schema) : schema.default;
+    const value = text ? parse(RESPELLINGS[name]?.(text) ?? text, schema) : schema.default;
     if (text && !isAcceptable(name, value))
       faults.push(`${name} is ${shown(text)}, but it accepts ${accepted(schema)}.`);
     else if (value !== undefined) values[name] = value;
@@ -32,7 +43,6 @@ export function loadSettings(env: Record<string, string | undefined>): Settings 
     faults.push('TLS_CERT_FILE and TLS_KEY_FILE go together: set both or neither.');
   }
   if (faults.length > 0) throw new SettingsError(faults.join('\n'));
-  settings.OPERATOR_LOGIN_SERVER &&= settings.OPERATOR_LOGIN_SERVER.replace(/\/+$/, '');
   return settings;
 }
 

@@ -1,6 +1,5 @@
 import type { KubeObject } from '../model/generated.js';
 import { isDnsLabel, isDnsName } from '../model/names.js';
-import { unique } from '../model/objects.js';
 import { clean, parseBoolean, parseInteger, parseList, quote } from '../model/text.js';
 
 const TAG = /^tag:[a-z][a-z0-9-]{0,95}$/i;
@@ -46,7 +45,7 @@ export class Annotations {
   tags(key: string): string[] | undefined {
     const accepted = `at most ${MAX_TAGS} tags such as tag:web, separated by commas; after "tag:" comes a letter, then letters, digits and dashes`;
     return this.#read(key, accepted, (text) => {
-      const tags = unique(parseList(text).map((tag) => tag.replace(/^tag:/i, 'tag:'))).sort();
+      const tags = parseList(text).sort();
       return tags.length > 0 && tags.length <= MAX_TAGS && tags.every((tag) => TAG.test(tag)) ? tags : undefined;
     });
   }

@@ -16,7 +16,8 @@ export function backendOf(service: Service, settings: Settings): Backend {
   const { name } = service.metadata;
   if (type === 'ExternalName') {
     const dnsName = externalName.toLowerCase().replace(/\.$/, '');
-    if (isDnsName(dnsName) && !/(^|\.)localhost$|^127\.[\d.]+$/.test(dnsName)) return { kind: 'externalName', dnsName };
+    if (isDnsName(dnsName) && !/(^|\.)localhost$|^(0|127)\.[\d.]+$/.test(dnsName))
+      return { kind: 'externalName', dnsName };
     const problem = `The externalName of Service ${name} is ${quote(externalName)}. It must be the DNS name of another host.`;
     return { kind: 'unusable', problem };
   }

@@ -10,6 +10,7 @@ import type { Target } from '../source.js';
 const MAX_ROUTES = 250;
 /** The routes are repeated in a Secret that may hold 256 KiB. */
 const MAX_PATH_BYTES = 16 * 1024;
+const MAX_BACKEND_BYTES = 48 * 1024;
 
 interface WrittenPath {
   host?: string;
@@ -63,6 +64,12 @@ export function ingressTarget(ingress: Ingress, options: Options, related: Objec
       if ('fault' in resolved) warnings.add(`Path ${quote(mount)} answers 502. ${resolved.fault}`);
       routes.set(mount, { mount, backend: 'url' in resolved ? resolved.url : undefined });
     }
+  }
+  if ([...routes.values()].reduce((sum, { backend = '' }) => sum + backend.length, 0) > MAX_BACKEND_BYTES) {
+    return {
+      routes: [],
+      problem: `The backend addresses of an Ingress's paths may be at most ${MAX_BACKEND_BYTES} bytes in all. Split this one.`,
+    };
   }
   const problem =
     routes.size > 0
