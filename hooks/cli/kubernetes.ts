@@ -13,6 +13,11 @@ export interface ClusterFlags {
   context?: string;
 }
 
+export interface InstallFlags extends ClusterFlags {
+  namespace: string;
+  json?: boolean;
+}
+
 /** The kinds that own devices, and so carry a finalizer. */
 export const HOLDERS = [
   { kind: 'Exposure', api: `/apis/${OWN_API}`, resource: 'exposures' },

@@ -1,9 +1,14 @@
 // Each command is imported only when it runs, so that `serve` starts fast and `--help` is instant.
 import { readFileSync } from 'node:fs';
-import { Command, CommanderError, InvalidArgumentError } from 'commander';
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { isDnsLabel } from '../model/names.js';
 import { parseInteger } from '../model/text.js';
 import { Exit, type ExitCode } from './exit.js';
+import type { InstallFlags } from './kubernetes.js';
+import { printable } from './output.js';
 import type { ReleaseFlags } from './release.js';
+import type { RenderFlags } from './render/render.js';
+import type { SweepFlags } from './sweep/sweep.js';
 
 const EXIT_CODES = `
 Exit codes:
@@ -20,7 +25,7 @@ export async function run(argv: string[]): Promise<ExitCode> {
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? Exit.fine : Exit.usage;
     const failure = (await import('./failures.js')).asFailure(error);
-    console.error(failure.message);
+    console.error(failure.message.split('\n').map(printable).join('\n'));
     return failure.exitCode;
   }
 }
@@ -42,6 +47,29 @@ function describeProgram(finish: (code: ExitCode) => void): Command {
       await (await import('./serve.js')).serve();
     });
 
+  program
+    .command('render')
+    .description('print what would be created for some manifests, offline, with settings from the environment')
+    .requiredOption('-f, --filename <file>', 'YAML or JSON of up to 16 MiB, or - for stdin; repeatable', collect)
+    .option('-n, --namespace <name>', 'the namespace of objects that name none', namespaceName, 'default')
+    .addOption(new Option('-o, --output <format>', 'the output format').choices(['yaml', 'json']).default('yaml'))
+    .action(async (flags: RenderFlags) => {
+      finish(await (await import('./render/render.js')).render(flags));
+    });
+
+  withInstallFlags(program.command('doctor'))
+    .description('check a live install, and explain whatever is not ready; changes nothing')
+    .action(async (flags: InstallFlags) => {
+      finish(await (await import('./doctor/doctor.js')).doctor(flags));
+    });
+
+  withInstallFlags(program.command('sweep'))
+    .description('list devices that nothing in the cluster holds')
+    .option('--delete', "delete those that are provably this install's")
+    .action(async (flags: SweepFlags) => {
+      finish(await (await import('./sweep/sweep.js')).sweep(flags));
+    });
+
   withClusterFlags(program.command('release'))
     .description("after an uninstall, remove tailnet-lb's finalizers; deletes no device")
     .option('--wait <seconds>', 'how long to wait for the controllers to go', waitSeconds, 30)
@@ -56,6 +84,22 @@ function withClusterFlags(command: Command): Command {
   return command
     .option('--kubeconfig <file>', "the kubeconfig (default: KUBECONFIG, ~/.kube/config, or the pod's ServiceAccount)")
     .option('--context <name>', 'the context in it');
+}
+
+function withInstallFlags(command: Command): Command {
+  return withClusterFlags(command)
+    .option('-n, --namespace <name>', 'the namespace that tailnet-lb runs in', namespaceName, 'tailscale')
+    .option('--json', 'print JSON instead of a table');
+}
+
+function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function namespaceName(text: string): string {
+  if (!isDnsLabel(text))
+    throw new InvalidArgumentError('A namespace is up to 63 lower-case letters, digits and dashes.');
+  return text;
 }
 
 function waitSeconds(text: string): number {

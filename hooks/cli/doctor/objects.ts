@@ -1,0 +1,120 @@
+// The users' objects: Exposures, pools, and the Services and Ingresses that should have an Exposure.
+import { ConditionType, findCondition } from '../../model/conditions.js';
+import { ownerOf } from '../../model/exposure.js';
+import type { Condition, Exposure, KubeObject, Settings } from '../../model/generated.js';
+import { exposureName } from '../../model/names.js';
+import { isDeleting, namespaceOf } from '../../model/objects.js';
+import { identityOf } from '../../proxy/identity.js';
+import type { Source } from '../../sources/source.js';
+import { nameOf } from '../kubernetes.js';
+import type { Evidence, Suspect } from './evidence.js';
+import { ok, problem, warning, type Result } from './findings.js';
+
+/** Of each kind. More than this are failing for a common reason. */
+const MAX_INVESTIGATED = 50;
+const UNANSWERED = 'Metacontroller and the hooks must both run, and the controller must exist. See the checks above.';
+
+export type Reported = KubeObject & {
+  status?: { conditions?: Condition[] | null; observedGeneration?: number } | null;
+};
+
+interface Case {
+  result: Result;
+  suspect?: Suspect;
+}
+
+export function checkExposures(exposures: Exposure[], evidence: Evidence): Promise<Result[]> {
+  const cases = exposures.flatMap((exposure) => {
+    const { source, options } = exposure.spec;
+    const namespace = namespaceOf(exposure);
+    const objects = [
+      { ...exposure.metadata, kind: 'Exposure' },
+      { kind: source.kind, name: source.name, namespace, uid: ownerOf(exposure)?.uid },
+    ];
+    const editable = `${source.kind} ${namespace}/${source.name}`;
+    const found = examine('Exposure', exposure, ConditionType.proxy, editable);
+    const result =
+      found?.status === 'problem' && options.pool
+        ? { ...found, advice: `${found.advice ?? ''} It is served by ${options.pool.kind} ${options.pool.name}.` }
+        : found;
+    return caseOf(result, { objects, proxy: identityOf({ ...source, namespace }, namespace) });
+  });
+  return investigate(cases, exposures.length, evidence);
+}
+
+export function checkPools(
+  kind: 'ClusterConfig' | 'ProxyGroup',
+  pools: Reported[],
+  namespace: string,
+  evidence: Evidence,
+): Promise<Result[]> {
+  const cases = pools.flatMap((pool) =>
+    caseOf(examine(kind, pool, ConditionType[kind], nameOf(kind, pool)), {
+      objects: [{ ...pool.metadata, kind }],
+      proxy: identityOf({ kind, name: pool.metadata.name }, namespace),
+    }),
+  );
+  return investigate(cases, pools.length, evidence);
+}
+
+export async function checkSources(
+  source: Source,
+  objects: Reported[],
+  exposures: Exposure[],
+  settings: Settings,
+  evidence: Evidence,
+): Promise<Result[]> {
+  const existing = new Set(exposures.map((exposure) => `${namespaceOf(exposure)}/${exposure.metadata.name}`));
+  const ours = objects.filter((object) => !isDeleting(object) && source.claim(object, settings, undefined));
+  const cases = ours
+    .filter((object) => !existing.has(`${namespaceOf(object)}/${exposureName(source.kind, object.metadata.name)}`))
+    .flatMap((object) => {
+      const said = findCondition(object.status?.conditions, ConditionType.proxy)?.message ?? '';
+      const result = problem(`It should have an Exposure, but has none. ${said}`.trim(), UNANSWERED);
+      return caseOf(
+        { ...result, check: nameOf(source.kind, object) },
+        { objects: [{ ...object.metadata, kind: source.kind }] },
+      );
+    });
+  return investigate(cases, ours.length, evidence, 'have an Exposure');
+}
+
+/** Nothing if all is well. */
+function examine(kind: string, object: Reported, type: string, editable: string): Result | undefined {
+  const { conditions, observedGeneration = Infinity } = object.status ?? {};
+  const ready = findCondition(conditions, type);
+  const named = (result: Result): Result => ({ ...result, check: nameOf(kind, object) });
+  if (!ready) return named(problem('It has never been synced.', UNANSWERED));
+  const { reason = '', message = '' } = ready;
+  if (ready.status !== 'True') return named(problem(`${reason}: ${message}`, adviceFor(reason, editable)));
+  if (isDeleting(object)) return named(problem('It is being deleted, and the hooks have not answered.', UNANSWERED));
+  if (observedGeneration < (object.metadata.generation ?? 0))
+    return named(warning('Its last change has not been synced.', `If this lasts: ${UNANSWERED}`));
+  const adjusted = findCondition(conditions, ConditionType.asWritten);
+  return adjusted?.status === 'False' ? named(warning(adjusted.message ?? '')) : undefined;
+}
+
+function adviceFor(reason: string, editable: string): string {
+  if (reason.endsWith('Invalid')) return `This does not pass by itself: change ${editable}, or what the message names.`;
+  if (reason.endsWith('Failed')) return 'Remove the cause above. It is then retried by itself.';
+  return 'Supply whatever is named above. If nothing is, wait a minute and run this again.';
+}
+
+function caseOf(result: Result | undefined, suspect: Omit<Suspect, 'said'>): Case[] {
+  if (!result) return [];
+  return [{ result, suspect: result.status === 'problem' ? { ...suspect, said: result.message } : undefined }];
+}
+
+async function investigate(cases: Case[], total: number, evidence: Evidence, goal = 'are ready'): Promise<Result[]> {
+  const failing = cases.filter(({ suspect }) => suspect);
+  const chosen = new Set(failing.slice(0, MAX_INVESTIGATED));
+  const results = await Promise.all(
+    cases.map(async (one) =>
+      one.suspect && chosen.has(one) ? { ...one.result, evidence: await evidence.about(one.suspect) } : one.result,
+    ),
+  );
+  const limited = failing.length > chosen.size ? ` Pods and Events were read for the first ${chosen.size} others.` : '';
+  const count = `${total - failing.length} of ${total} ${goal}.${limited}`;
+  if (total === 0) return [ok('There are none.')];
+  return [failing.length > 0 ? problem(count) : ok(count), ...results];
+}

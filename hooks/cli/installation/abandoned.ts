@@ -1,0 +1,25 @@
+import type { AbandonedDevice } from '../../cluster/cluster.js';
+import { pathTo, type KubeApi } from '../../cluster/kube-api.js';
+import type { ConfigMap } from '../../model/generated.js';
+import { asRecord, asString, parseJson } from '../../model/json.js';
+import { ABANDONED_DEVICES } from '../../model/keys.js';
+
+export interface AbandonedEntry extends Partial<AbandonedDevice> {
+  key: string;
+}
+
+/** People can edit the ConfigMap, so an entry may lack any field. */
+export async function readAbandoned(api: KubeApi, namespace: string): Promise<AbandonedEntry[]> {
+  const list = await api.request<ConfigMap>('GET', pathTo('configmaps', namespace, ABANDONED_DEVICES));
+  return Object.entries(list?.data ?? {}).map(([key, json]) => {
+    const fields = asRecord(parseJson(json));
+    const [id, hostname, fingerprint, owner] = [fields.id, fields.hostname, fields.fingerprint, fields.owner].map(
+      asString,
+    );
+    return { key, id, hostname, fingerprint, owner };
+  });
+}
+
+export async function forgetAbandoned(api: KubeApi, namespace: string, { key }: AbandonedEntry): Promise<void> {
+  await api.request('PATCH', pathTo('configmaps', namespace, ABANDONED_DEVICES), { data: { [key]: null } });
+}

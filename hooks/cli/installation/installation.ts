@@ -1,0 +1,73 @@
+// The settings and credentials that the running hooks have, so that a command sees the tailnet as they do.
+import { pathTo, type KubeApi } from '../../cluster/kube-api.js';
+import type { CredentialSource, FileSetting } from '../../control-plane/credentials.js';
+import type { Settings } from '../../model/generated.js';
+import { clean, decodeFile } from '../../model/text.js';
+import { SecretFileError } from '../../settings/secret-file.js';
+import { loadSettings, SettingsError } from '../../settings/settings.js';
+import { Exit, Failure } from '../exit.js';
+import { credentialsFrom } from '../quiet.js';
+import type { Deployment } from './deployment.js';
+import { HookContainer } from './hook-container.js';
+
+export const DEPLOYMENT = 'tailnet-lb';
+
+const CREDENTIAL_FILES = ['CLIENT_ID_FILE', 'CLIENT_SECRET_FILE', 'HEADSCALE_API_KEY_FILE', 'AUTH_KEY_FILE'] as const;
+
+export interface Installation {
+  settings: Settings;
+  credentials(): Promise<CredentialSource>;
+}
+
+export async function findDeployment(api: KubeApi, namespace: string): Promise<Deployment> {
+  const found = await api.request<Deployment>('GET', pathTo('deployments', namespace, DEPLOYMENT, '/apis/apps/v1'));
+  if (found) return found;
+  throw new Failure(
+    `Namespace ${namespace} has no Deployment ${DEPLOYMENT}. Install it, or name its namespace with -n.`,
+    Exit.problems,
+  );
+}
+
+export async function readInstallation(api: KubeApi, { metadata, spec }: Deployment): Promise<Installation> {
+  const container = new HookContainer(api, metadata.namespace ?? '', spec.template.spec);
+  const settings = settingsOf(await container.environment(), container.secretVariables);
+  return { settings, credentials: () => credentialsOf(container, settings) };
+}
+
+function settingsOf(env: Record<string, string>, secretVariables: Set<string>): Settings {
+  try {
+    return loadSettings(env);
+  } catch (error) {
+    if (!(error instanceof SettingsError)) throw error;
+    const faults = error.message.replace(/^(\w+) is ".*"(?=, but)/gm, (said, name: string) =>
+      secretVariables.has(name) ? `${name} comes from a Secret` : said,
+    );
+    throw new SettingsError(`Deployment ${DEPLOYMENT} has bad settings. ${faults}`);
+  }
+}
+
+async function credentialsOf(container: HookContainer, settings: Settings): Promise<CredentialSource> {
+  const wanted: FileSetting[] = settings.CLIENT_ID ? [...CREDENTIAL_FILES, 'ID_TOKEN_FILE'] : [...CREDENTIAL_FILES];
+  const outcomes = await Promise.allSettled(
+    wanted.map(async (setting) => {
+      const path = settings[setting];
+      return path ? container.file(setting, path) : undefined;
+    }),
+  );
+  // A file that cannot be fetched matters only if the hooks would read it.
+  return credentialsFrom(settings, (setting) => {
+    const outcome = outcomes[wanted.indexOf(setting)];
+    if (outcome?.status === 'rejected') throw outcome.reason;
+    return outcome?.value && parseSecret(setting, outcome.value);
+  });
+}
+
+function parseSecret(setting: string, bytes: Buffer): string | undefined {
+  const lines = decodeFile(bytes).split(/[\r\n]+/);
+  const text = lines
+    .map(clean)
+    .filter((line) => line && !line.startsWith('#'))
+    .join(' ');
+  if (/^[!-~]*$/.test(text)) return text || undefined;
+  throw new SecretFileError(`${setting} must hold one value with no spaces. Recreate its Secret with only that.`);
+}

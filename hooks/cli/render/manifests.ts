@@ -1,0 +1,108 @@
+// Picks the objects that the hooks know out of the documents, as they would be just after `kubectl create`.
+import type { Hooks } from '../../controllers/hooks.js';
+import { BadRequest } from '../../controllers/requests.js';
+import { asRecord, asString } from '../../model/json.js';
+import { TAILSCALE_API } from '../../model/keys.js';
+import type { Child } from '../../model/objects.js';
+import { fieldPath } from '../../model/schemas.js';
+import { quote } from '../../model/text.js';
+import { SOURCES, sourceFor } from '../../sources/registry.js';
+import { Exit, Failure } from '../exit.js';
+import { nameOf } from '../kubernetes.js';
+import { readDocuments, type Parsed } from './documents.js';
+
+const KNOWN = [
+  ...SOURCES,
+  ...['ProxyClass', 'ClusterConfig', 'ProxyGroup'].map((kind) => ({ kind, apiVersion: TAILSCALE_API })),
+];
+
+export interface Manifest {
+  object: Child;
+  /** `file:line`. */
+  where: string;
+}
+
+export interface Input {
+  manifests: Manifest[];
+  notes: string[];
+}
+
+interface Item {
+  fields: Record<string, unknown> & { kind: string; apiVersion: string };
+  document: Parsed;
+  /** Where in the document it is. */
+  path: string;
+}
+
+export async function readManifests(files: string[], namespace: string, hooks: Hooks): Promise<Input> {
+  const byName = new Map<string, Manifest>();
+  const skipped = new Map<string, number>();
+  const notes: string[] = [];
+  for (const file of new Set(files)) {
+    for (const item of (await readDocuments(file)).flatMap((document) => itemsOf(document, document.value, ''))) {
+      const { kind, apiVersion } = item.fields;
+      const known = knownKind(item);
+      if (known?.apiVersion !== apiVersion) {
+        const label = known ? `${kind} of ${apiVersion} (only ${known.kind} of ${known.apiVersion} is read)` : kind;
+        skipped.set(label, (skipped.get(label) ?? 0) + 1);
+        continue;
+      }
+      const manifest = { object: checked(item, namespace, hooks), where: item.document.locate(item.path).where };
+      const name = nameOf(kind, manifest.object);
+      const earlier = byName.get(name);
+      if (earlier) notes.push(`${manifest.where}: ${name} replaces the one at ${earlier.where}.`);
+      byName.set(name, manifest);
+    }
+  }
+  if (byName.size + skipped.size === 0) throw new Failure('The input holds no Kubernetes object.', Exit.usage);
+  if (skipped.size > 0) notes.push(`Skipped: ${[...skipped].map(([kind, count]) => `${count} ${kind}`).join(', ')}.`);
+  return { manifests: [...byName.values()], notes };
+}
+
+/** A near miss, which kubectl would refuse, must not pass for some other kind. */
+function knownKind({ fields: { kind }, document, path }: Item): (typeof KNOWN)[number] | undefined {
+  const letters = kind.normalize('NFKC').replace(/\W/g, '').toLowerCase();
+  const known = KNOWN.find((candidate) => candidate.kind.toLowerCase() === letters);
+  if (!known || known.kind === kind) return known;
+  const { where } = document.locate(fieldPath(path, 'kind'));
+  throw new Failure(`${where}: there is no kind ${quote(kind)}. Write ${known.kind}.`, Exit.usage);
+}
+
+/** The items of a typed list, as the API serves it, have no kind of their own. */
+function itemsOf(document: Parsed, value: unknown, path: string, implied: object = {}): Item[] {
+  if (value === null) return [];
+  if (Array.isArray(value))
+    return value.flatMap((item, index) => itemsOf(document, item, fieldPath(path, String(index)), implied));
+  const fields: Record<string, unknown> = { ...implied, ...asRecord(value) };
+  const [kind, apiVersion] = [asString(fields.kind), asString(fields.apiVersion)];
+  if (kind === 'List' || (kind?.endsWith('List') && Array.isArray(fields.items))) {
+    const typed = kind === 'List' ? {} : { kind: kind.slice(0, -'List'.length), apiVersion };
+    return itemsOf(document, fields.items ?? null, fieldPath(path, 'items'), typed);
+  }
+  if (kind && apiVersion) return [{ fields: { ...fields, kind, apiVersion }, document, path }];
+  const { where } = document.locate(path);
+  throw new Failure(
+    `${where}: this is not a Kubernetes object: it has no ${kind ? 'apiVersion' : 'kind'}.`,
+    Exit.usage,
+  );
+}
+
+function checked({ fields, document, path }: Item, defaultNamespace: string, hooks: Hooks): Child {
+  const { apiVersion, kind, spec } = fields;
+  const { name, uid, labels, annotations, namespace: written } = asRecord(fields.metadata);
+  const namespace = sourceFor(kind) && (written === undefined || written === '' ? defaultNamespace : written);
+  const object = { apiVersion, kind, metadata: { name, namespace, uid, labels, annotations }, spec };
+  try {
+    // The cheapest hook that checks a parent against its schema.
+    hooks.customize({ parent: object });
+    return object as Child;
+  } catch (error) {
+    if (!(error instanceof BadRequest)) throw error;
+    const fault = error.message.replace(/^parent\./, '');
+    const { where, scalar } = document.locate(path ? `${path}.${fault}` : fault);
+    let advice = '';
+    if (scalar && !scalar.quoted && fault.endsWith('must be string.')) advice = ` Quote it: ${quote(scalar.text)}.`;
+    if (scalar?.quoted && fault.endsWith('must be integer.')) advice = ' Write a number, without quotes.';
+    throw new Failure(`${where}: ${kind}: ${fault}${advice}`, Exit.usage);
+  }
+}

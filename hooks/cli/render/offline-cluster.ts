@@ -1,0 +1,99 @@
+// Plays Metacontroller's part, with the input as the whole cluster.
+import type { Hooks } from '../../controllers/hooks.js';
+import type { Condition, Exposure, KubeObject, ObjectGroups, RelatedRule } from '../../model/generated.js';
+import type { Child } from '../../model/objects.js';
+
+/** A pool needs four: its Secrets, its addresses, the rules for them, and no change. */
+const MAX_ROUNDS = 6;
+
+const KINDS: Record<string, string> = {
+  services: 'Service',
+  proxyclasses: 'ProxyClass',
+  clusterconfigs: 'ClusterConfig',
+  exposures: 'Exposure',
+  pooladdresses: 'PoolAddress',
+};
+
+export interface Synced {
+  children: Child[];
+  conditions: Condition[];
+}
+
+export class OfflineCluster {
+  readonly #byKind = new Map<string | undefined, Child[]>();
+
+  constructor(private readonly hooks: Hooks) {}
+
+  add(objects: Child[]): void {
+    for (const object of objects) {
+      if (!this.#byKind.get(object.kind)?.push(object)) this.#byKind.set(object.kind, [object]);
+    }
+  }
+
+  has(kind: string, name: string): boolean {
+    return this.#byKind.get(kind)?.some(({ metadata }) => metadata.name === name) ?? false;
+  }
+
+  /** Nothing if the object is not ours. */
+  async decorate(object: Child): Promise<(Child & Exposure) | undefined> {
+    const { attachments } = await this.hooks.decorate({
+      object,
+      attachments: {},
+      related: grouped(this.relatedTo(object)),
+    });
+    return attachments[0] as (Child & Exposure) | undefined;
+  }
+
+  async sync(parent: Child, observed: Child[] = []): Promise<Synced> {
+    const reply = await this.hooks.sync({
+      parent,
+      children: grouped(observed),
+      related: grouped(this.relatedTo(parent)),
+    });
+    const { conditions = [] } = reply.status as { conditions?: Condition[] };
+    return { children: reply.children as Child[], conditions };
+  }
+
+  /** Syncs until the children stop changing. */
+  async settle(parent: Child, observed: Child[]): Promise<Synced> {
+    let synced = await this.sync(parent, observed);
+    for (let round = 1; round < MAX_ROUNDS; round++) {
+      const before = JSON.stringify(synced.children);
+      synced = await this.sync(parent, JSON.parse(before) as Child[]);
+      if (JSON.stringify(synced.children) === before) break;
+    }
+    return synced;
+  }
+
+  /** The name of the ProxyClass that the parent asks for. */
+  classOf(parent: Child): string | undefined {
+    return this.#rules(parent).find(({ resource }) => resource === 'proxyclasses')?.names?.[0];
+  }
+
+  relatedTo(parent: Child): Child[] {
+    return this.#rules(parent).flatMap(
+      (rule) => this.#byKind.get(KINDS[rule.resource])?.filter((object) => matches(rule, object)) ?? [],
+    );
+  }
+
+  #rules(parent: Child): RelatedRule[] {
+    return this.hooks.customize({ parent }).relatedResources;
+  }
+}
+
+function matches({ namespace, names, labelSelector }: RelatedRule, { metadata }: KubeObject): boolean {
+  return (
+    (!namespace || namespace === metadata.namespace) &&
+    (!names || names.includes(metadata.name)) &&
+    Object.entries(labelSelector?.matchLabels ?? {}).every(([key, value]) => metadata.labels?.[key] === value)
+  );
+}
+
+function grouped(objects: Child[]): ObjectGroups {
+  const groups: Record<string, Record<string, Child>> = {};
+  for (const object of objects) {
+    const { namespace = '', name } = object.metadata;
+    (groups[`${object.kind}.${object.apiVersion}`] ??= {})[`${namespace}/${name}`] = object;
+  }
+  return groups;
+}

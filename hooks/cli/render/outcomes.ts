@@ -1,0 +1,122 @@
+// What each object of the input leads to, and what the user should hear about it.
+import type { Exposure, Service, Settings } from '../../model/generated.js';
+import { Annotation } from '../../model/keys.js';
+import type { Child } from '../../model/objects.js';
+import { identityOf, metadataOf } from '../../proxy/identity.js';
+import { backendOf } from '../../sources/backend.js';
+import { sourceFor } from '../../sources/registry.js';
+import type { Manifest } from './manifests.js';
+import type { OfflineCluster, Synced } from './offline-cluster.js';
+
+export interface Outcome extends Manifest {
+  created: Child[];
+  notes: string[];
+  /** Why the object is invalid. */
+  fault?: string;
+}
+
+/** In the order of the input, although each step needs the objects that the one before it made. */
+export async function outcomesOf(
+  manifests: Manifest[],
+  cluster: OfflineCluster,
+  settings: Settings,
+): Promise<Outcome[]> {
+  const outcomes = manifests.map((manifest): Outcome => ({ ...manifest, created: [], notes: [] }));
+  const ofKind = (...kinds: string[]): Outcome[] => outcomes.filter(({ object }) => kinds.includes(object.kind));
+  cluster.add(manifests.map(({ object }) => object));
+
+  const validClasses = new Set<string>();
+  for (const outcome of ofKind('ProxyClass')) {
+    const synced = await cluster.sync(outcome.object);
+    const message = synced.conditions[0]?.message ?? '';
+    outcome.fault = faultOf(synced);
+    if (!outcome.fault) validClasses.add(outcome.object.metadata.name);
+    if (message.includes('no effect')) outcome.notes.push(message);
+  }
+
+  const exposed = new Map<Outcome, Child & Exposure>();
+  for (const outcome of outcomes.filter(({ object }) => sourceFor(object.kind))) {
+    const exposure = await cluster.decorate(outcome.object);
+    if (exposure) exposed.set(outcome, exposure);
+    else outcome.notes.push(notOurs(outcome.object.kind, settings));
+  }
+  cluster.add([...exposed.values()]);
+
+  for (const outcome of ofKind('ClusterConfig', 'ProxyGroup'))
+    await renderPool(outcome, cluster, settings, validClasses);
+  for (const [outcome, exposure] of exposed) await renderExposure(outcome, exposure, cluster, settings);
+  return outcomes;
+}
+
+async function renderPool(
+  outcome: Outcome,
+  cluster: OfflineCluster,
+  settings: Settings,
+  validClasses: Set<string>,
+): Promise<void> {
+  const { object: pool, notes } = outcome;
+  const className = cluster.classOf(pool);
+  const isGroup = pool.kind === 'ProxyGroup';
+  const classUsable = !className || validClasses.has(className);
+  // With no credentials a ProxyGroup does not start, but one that already runs is kept as it should be.
+  const identity = identityOf({ kind: pool.kind, name: pool.metadata.name }, settings.OPERATOR_NAMESPACE);
+  const running = { apiVersion: 'apps/v1', kind: 'StatefulSet', metadata: metadataOf(identity, identity.name) };
+  const synced = await cluster.settle(pool, isGroup && classUsable ? [running] : []);
+  outcome.fault = faultOf(synced);
+  if (className && !classUsable) notes.push(classMissing(className));
+  if (outcome.fault) return;
+
+  const known = synced.children.filter(({ kind }) => kind !== 'PoolAddress' || !isGroup);
+  cluster.add(known.filter(({ kind }) => kind === 'PoolAddress'));
+  outcome.created = known;
+  if (known.length === 0) return;
+  notes.push(
+    isGroup
+      ? "Its members' addresses, rules and certificates come from the control plane, so they are not shown."
+      : 'Only the members in the input are shown. In a cluster with others, their addresses may differ.',
+  );
+}
+
+async function renderExposure(
+  outcome: Outcome,
+  exposure: Child & Exposure,
+  cluster: OfflineCluster,
+  settings: Settings,
+): Promise<void> {
+  const { object, notes } = outcome;
+  const { options, warnings = [], routes } = exposure.spec;
+  const synced = await cluster.sync(exposure);
+  outcome.created = [exposure, ...synced.children];
+  outcome.fault = faultOf(synced);
+  notes.push(...warnings);
+  if (outcome.fault) return;
+
+  const { pool, proxyClass } = options;
+  if (pool) {
+    const absent = cluster.has(pool.kind, pool.name) ? '' : ', which is not in the input';
+    notes.push(`It gets no proxy of its own: it joins ${pool.kind} ${pool.name}${absent}.`);
+  } else if (proxyClass && synced.children.length === 0) notes.push(classMissing(proxyClass));
+  if (routes?.some(({ backend }) => !backend))
+    notes.push('Backends are looked up in the input: add their Services with -f.');
+
+  for (const service of object.kind === 'Service' ? [object] : cluster.relatedTo(object)) {
+    const backend = backendOf(service as unknown as Service, settings);
+    if (backend.kind !== 'unallocated') continue;
+    const standIn = pool ? 'the rules that forward to it are left out' : `${backend.dnsName} stands in for it`;
+    notes.push(`Service ${service.metadata.name} has no ClusterIP yet, so ${standIn}.`);
+  }
+}
+
+function faultOf({ conditions: [ready] }: Synced): string | undefined {
+  return ready?.reason?.endsWith('Invalid') ? ready.message : undefined;
+}
+
+function classMissing(name: string): string {
+  return `Its proxy is not shown, because the input has no valid ProxyClass ${name}. Add it with -f.`;
+}
+
+function notOurs(kind: string, settings: Settings): string {
+  return kind === 'Service'
+    ? `Not exposed: it has neither type LoadBalancer with loadBalancerClass ${settings.OPERATOR_LOAD_BALANCER_CLASS}, nor the annotation ${Annotation.expose}: "true".`
+    : `Not exposed: its ingressClassName is not ${settings.OPERATOR_INGRESS_CLASS_NAME}.`;
+}

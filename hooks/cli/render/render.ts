@@ -1,0 +1,45 @@
+import { stringify } from 'yaml';
+import { Hooks } from '../../controllers/hooks.js';
+import type { Child } from '../../model/objects.js';
+import { loadSettings } from '../../settings/settings.js';
+import { Exit, type ExitCode } from '../exit.js';
+import { nameOf } from '../kubernetes.js';
+import { printable, printJson } from '../output.js';
+import { credentialsFrom, withoutTelemetry } from '../quiet.js';
+import { readManifests } from './manifests.js';
+import { OfflineCluster } from './offline-cluster.js';
+import { outcomesOf } from './outcomes.js';
+
+export interface RenderFlags {
+  filename: string[];
+  namespace: string;
+  output: 'yaml' | 'json';
+}
+
+export async function render({ filename, namespace, output }: RenderFlags): Promise<ExitCode> {
+  const settings = loadSettings(process.env);
+  // No credential file is opened, so no key can be printed and no control plane called.
+  const credentials = credentialsFrom(settings, () => undefined);
+  // A clock that stands still keeps a slow run from looking like a proxy that fails to start.
+  const start = Date.now();
+  const hooks = new Hooks({ settings, credentials, now: () => start, ...withoutTelemetry() });
+
+  const input = await readManifests(filename, namespace, hooks);
+  const outcomes = await outcomesOf(input.manifests, new OfflineCluster(hooks), settings);
+  const explanations = outcomes.flatMap(({ where, object, notes, fault }) =>
+    [...(fault ? [`Invalid: ${fault}`] : []), ...notes].map(
+      (note) => `${where}: ${nameOf(object.kind, object)}: ${note}`,
+    ),
+  );
+  for (const line of [...explanations, ...input.notes]) console.error(printable(line));
+
+  const items = outcomes.flatMap(({ created }) => created);
+  if (output === 'json') printJson({ apiVersion: 'v1', kind: 'List', items });
+  else process.stdout.write(items.map(toYaml).join('---\n'));
+  return outcomes.some(({ fault }) => fault) ? Exit.problems : Exit.fine;
+}
+
+/** Quotes what kubectl would take for a boolean, such as `on`. */
+function toYaml(object: Child): string {
+  return stringify(object, { compat: 'yaml-1.1', aliasDuplicateObjects: false, lineWidth: 0 });
+}

@@ -1,0 +1,58 @@
+import { KubeError, type KubeApi } from '../../cluster/kube-api.js';
+import type { Device } from '../../control-plane/control-plane.js';
+import { fingerprintOf } from '../../fleet/verify.js';
+import type { DeviceRecord, KubeObject, Secret } from '../../model/generated.js';
+import { Label } from '../../model/keys.js';
+import { ProxyState } from '../../proxy/state.js';
+import { Failure } from '../exit.js';
+import { asFailure } from '../failures.js';
+import { HOLDERS, listAll } from '../kubernetes.js';
+
+type Holder = KubeObject & { status?: { devices?: Partial<DeviceRecord>[] } };
+
+/**
+ * Tells whether anything in the cluster holds a device. List the devices first: a proxy stores its keys before it
+ * logs in, so the holder of any device on that list already exists.
+ */
+export async function readHolders(api: KubeApi, devices: Device[]): Promise<(device: Device) => boolean> {
+  const [secrets, ...holders] = await Promise.all([
+    listInFull<Secret>(api, 'state Secrets', '/api/v1/secrets', { labelSelector: `${Label.secretType}=state` }),
+    ...HOLDERS.map(({ kind, api: group, resource }) => listInFull<Holder>(api, `${kind}s`, `${group}/${resource}`)),
+  ]);
+  const records = holders.flat().flatMap(({ status }) => status?.devices ?? []);
+  const ids = new Set(records.map(({ id }) => id));
+  const fingerprints = new Set(records.map(({ fingerprint }) => fingerprint));
+
+  // Comparing keys is slow, so only the Secrets that do not name their own device are tried against the others.
+  const byId = new Map<string | undefined, Device>(devices.map((device) => [device.id, device]));
+  const unmatched: ProxyState[] = [];
+  for (const state of secrets.map((secret) => new ProxyState(secret))) {
+    const claimed = byId.get(state.claimedId);
+    ids.add(state.claimedId);
+    if (claimed && state.holdsKeysOf(claimed)) fingerprints.add(fingerprintOf(claimed));
+    else unmatched.push(state);
+  }
+  return (device) =>
+    ids.has(device.id) ||
+    fingerprints.has(fingerprintOf(device)) ||
+    unmatched.some((state) => state.holdsKeysOf(device));
+}
+
+async function listInFull<Item extends KubeObject>(
+  api: KubeApi,
+  what: string,
+  path: string,
+  selectors?: Record<string, string>,
+): Promise<Item[]> {
+  try {
+    const items = await listAll<Item>(api, path, selectors);
+    if (!items) throw new KubeError('The cluster does not serve that kind. Apply the CRDs.', 404);
+    return items;
+  } catch (error) {
+    const { message, exitCode } = asFailure(error);
+    throw new Failure(
+      `Nothing was swept: without all ${what}, a device in use could look unheld. ${message}`,
+      exitCode,
+    );
+  }
+}

@@ -1,0 +1,48 @@
+// Decides which devices are left over, and what proves that one is this install's.
+import type { Device } from '../../control-plane/control-plane.js';
+import { fingerprintOf } from '../../fleet/verify.js';
+import type { Settings } from '../../model/generated.js';
+import type { AbandonedEntry } from '../installation/abandoned.js';
+
+export interface Leftover {
+  state: 'ours' | 'unproven' | 'stale-entry' | 'bad-entry';
+  reason: string;
+  device?: Device;
+  entry?: AbandonedEntry;
+}
+
+export function findLeftovers(
+  devices: Device[],
+  entries: AbandonedEntry[],
+  isHeld: (device: Device) => boolean,
+  settings: Settings,
+): Leftover[] {
+  const unheld = devices.flatMap((device) => {
+    const leftover = classify(device, entries, settings);
+    return leftover && !isHeld(device) ? [leftover] : [];
+  });
+  const unmatched = entries
+    .filter((entry) => !devices.some((device) => describes(entry, device)))
+    .map((entry): Leftover =>
+      entry.id && entry.fingerprint
+        ? { state: 'stale-entry', reason: 'Listed as abandoned, but the device is gone.', entry }
+        : { state: 'bad-entry', reason: `Entry ${entry.key} has no id or no fingerprint. Remove it by hand.`, entry },
+    );
+  return [...unheld, ...unmatched];
+}
+
+export function classify(device: Device, entries: AbandonedEntry[], settings: Settings): Leftover | undefined {
+  // Headscale stores tags in lower case.
+  const bears = (tag: string): boolean => device.tags.some((own) => own.toLowerCase() === tag.toLowerCase());
+  const { PROXY_INSTALL_TAG: mark, PROXY_TAGS: tags } = settings;
+  const entry = entries.find((candidate) => describes(candidate, device));
+  if (entry) return { state: 'ours', reason: `Abandoned by ${entry.owner ?? 'this install'}.`, device, entry };
+  if (mark && bears(mark)) return { state: 'ours', reason: `Bears this install's tag, ${mark}.`, device };
+  const shared = tags.find(bears);
+  return shared ? { state: 'unproven', reason: `Bears ${shared}, as others' devices may.`, device } : undefined;
+}
+
+/** Headscale can give a deleted device's id to a new one. */
+function describes({ id, fingerprint }: AbandonedEntry, device: Device): boolean {
+  return id === device.id && fingerprint === fingerprintOf(device);
+}
