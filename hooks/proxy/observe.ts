@@ -6,6 +6,8 @@ import type { ProxyIdentity } from './identity.js';
 import { ProxyState } from './state.js';
 
 const REPLICA_SECRET = /^(\d{1,2})(-config)?$/;
+/** What a status can record. The namespace's users can scale the StatefulSet to any number. */
+const MAX_PODS = 64;
 
 export interface ObservedReplica {
   ordinal: number;
@@ -27,7 +29,7 @@ export class ObservedProxy {
 
   /** How many pods the StatefulSet asks for. */
   get pods(): number {
-    return this.statefulSet ? (this.statefulSet.spec?.replicas ?? 1) : 0;
+    return this.statefulSet ? Math.min(MAX_PODS, Math.max(0, this.statefulSet.spec?.replicas ?? 1)) : 0;
   }
 
   /** The ordinals that still have a Secret. */
@@ -36,7 +38,7 @@ export class ObservedProxy {
     return this.children.all('Secret').flatMap(({ metadata }) => {
       const isOurs = metadata.name.startsWith(`${name}-`) && (metadata.namespace || namespace) === namespace;
       const ordinal = isOurs && REPLICA_SECRET.exec(metadata.name.slice(name.length + 1))?.[1];
-      return ordinal ? [Number(ordinal)] : [];
+      return ordinal && Number(ordinal) < MAX_PODS ? [Number(ordinal)] : [];
     });
   }
 
