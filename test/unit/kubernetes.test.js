@@ -1,0 +1,94 @@
+// What the hooks ask of Kubernetes themselves: the hook token, pod diagnoses and Events.
+import t from 'tap';
+import { readOrCreateToken } from '#hooks/cluster/hook-token.js';
+import { KubeError } from '#hooks/cluster/kube-api.js';
+import { startHooks, testKube } from './support/hooks.js';
+import { service } from './support/objects.js';
+import { expose, running } from './support/reconcile.js';
+
+function versionedSecret(data) {
+  const api = { secret: { metadata: { resourceVersion: 1 }, data } };
+  api.request = async (method, _path, body) => {
+    if (method === 'GET') return structuredClone(api.secret);
+    const { resourceVersion } = api.secret.metadata;
+    if (body.metadata.resourceVersion !== resourceVersion) throw new KubeError('conflict', 409);
+    return (api.secret = { ...body, metadata: { resourceVersion: resourceVersion + 1 } });
+  };
+  return api;
+}
+
+t.test('replicas that start together fill the token once, and agree on it', async (t) => {
+  const api = versionedSecret({ other: 'a2VwdA==' });
+  const tokens = await Promise.all([1, 2, 3].map(() => readOrCreateToken(api, 'tailscale', 'token')));
+  t.match(tokens[0], /^[0-9a-f]{64}$/);
+  t.same(tokens, Array(3).fill(atob(api.secret.data.token)));
+  t.has(api.secret, { metadata: { resourceVersion: 2 }, data: { other: 'a2VwdA==' } });
+
+  const chosen = versionedSecret({ token: btoa('chosen\n') });
+  t.equal(await readOrCreateToken(chosen, 'tailscale', 'token'), 'chosen');
+  t.equal(chosen.secret.metadata.resourceVersion, 1);
+  await t.rejects(readOrCreateToken(testKube(), 'tailscale', 'token'), /tailscale\/token does not exist/);
+});
+
+t.test('a pod that does not serve is explained, with what to change', async (t) => {
+  const waiting = (reason, lastState) => ({
+    containerStatuses: [{ name: 'tailscaled', state: { waiting: { reason, message: 'details' } }, lastState }],
+  });
+  const unscheduled = { conditions: [{ type: 'PodScheduled', status: 'False', message: '0/1 nodes.' }] };
+  const killed = waiting('CrashLoopBackOff', { terminated: { reason: 'OOMKilled' } });
+  const cases = [
+    [{ status: unscheduled }, 'ProxyFailed', /cannot be scheduled: 0\/1 nodes/],
+    [{ status: waiting('ImagePullBackOff') }, 'ProxyFailed', /PROXY_IMAGE/],
+    [{ status: killed }, 'ProxyFailed', /OOMKilled.*kubectl -n shop logs ts-web\S+ -c tailscaled --previous/],
+    [{ status: waiting('CreateContainerConfigError') }, 'ProxyFailed', /cannot start .*details/],
+    [{ status: {} }, 'ProxyPending', /can reach the control server/],
+    [{ refusal: 'exceeded quota' }, 'ProxyFailed', /raise the quota.*exceeded quota/],
+    [{ refusal: 'violates PodSecurity', mode: 'kernel' }, 'ProxyFailed', /enforce=privileged on namespace shop/],
+  ];
+  for (const [{ status, refusal, mode }, reason, message] of cases) {
+    const kube = testKube({ '/api/v1/namespaces/shop/events': { items: [{ message: refusal }] } });
+    const web = await expose(startHooks({ kube }), service({ annotations: { 'tailnet-lb.dev/mode': mode } }));
+    const metadata = { name: web.stateSecret().metadata.name, namespace: 'shop' };
+    kube.objects[`/api/v1/namespaces/shop/pods/${metadata.name}`] = status && { metadata, status };
+    await web.settle();
+    t.same(kube.events(), [], 'an ordinary start is no news');
+    t.ok(web.reply.resyncAfterSeconds <= 30);
+    web.hooks.clock.advance(100);
+    t.match((await web.settle()).condition, { reason, message });
+    t.match(kube.events(), { length: 1, 0: { type: 'Warning', message } });
+  }
+});
+
+t.test('a child that never appears is named', async (t) => {
+  const web = await expose(startHooks(), service());
+  web.children = web.children.filter(({ kind }) => kind !== 'Role');
+  web.hooks.clock.advance(60);
+  t.match((await web.step()).reply.status.conditions[0].message, /^Role ts-web\S+ has not appeared/);
+});
+
+t.test('Events on the Service tell of exposed, failed and removed, without repeats', async (t) => {
+  const kube = testKube();
+  const web = await running(startHooks({ kube }), service());
+  web.hooks = startHooks({ kube });
+  await web.edit(service({ annotations: { 'tailscale.com/tags': 'bad' } }));
+  web.hooks = startHooks({ kube });
+  await web.edit(service({ spec: { type: 'ClusterIP' } }));
+  web.setPods(0);
+  await web.settle();
+  t.same(
+    kube.events().map(({ type, reason, involvedObject }) => `${involvedObject.uid} ${type} ${reason}`),
+    ['Normal Exposed', 'Warning ProxyInvalid', 'Warning DeviceLeftBehind', 'Normal Removed'].map((e) => `uid-web ${e}`),
+  );
+
+  const other = testKube();
+  await running(startHooks({ kube: other }), service());
+  t.equal(other.events()[0].metadata.name, kube.events()[0].metadata.name, "another replica's is refused by name");
+});
+
+t.test('a Kubernetes API that fails does not fail a sync', async (t) => {
+  const kube = { request: () => Promise.reject(new KubeError('forbidden', 403)) };
+  const web = await running(startHooks({ kube }), service({ annotations: { 'tailnet-lb.dev/replicas': '2' } }));
+  web.setPods(2, 1);
+  t.equal((await web.settle()).published.length, 1);
+  t.match(web.hooks.log.lines.map(({ message }) => message).join(), 'A Kubernetes call failed: forbidden');
+});

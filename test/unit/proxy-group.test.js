@@ -1,0 +1,182 @@
+import { X509Certificate } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import t from 'tap';
+import { startHooks } from './support/hooks.js';
+import { NEEDS_OPENSSL, writeCertificate } from './support/local.js';
+import * as objects from './support/objects.js';
+import { copiesOf, expose, exposureOf, Parent } from './support/reconcile.js';
+import { MACHINE_KEY, startWithApi } from './support/tailscale-api.js';
+
+const { annotationBytes, backend, clusterScoped, conditionOf, encoded, groups, ingress, service } = objects;
+const annotations = { 'tailscale.com/proxy-group': 'edge' };
+const OWNERS = 'tailnet-lb.dev/owners';
+const [SITE, SITE_SERVICE] = ['shop-store-ingress.example.ts.net', 'svc:shop-store-ingress'];
+const proxyGroup = (spec) => clusterScoped('ProxyGroup', 'edge', { type: 'ingress', ...spec });
+const readiness = ({ parent }) => conditionOf(parent, 'ProxyGroupReady');
+
+async function startGroup(source, spec) {
+  const hooks = startWithApi();
+  const member = source && (await expose(hooks, source, [backend('web')]));
+  const group = new Parent(hooks, proxyGroup(spec), member ? [member.parent] : []);
+  await group.logIn(() => MACHINE_KEY);
+  const hear = () => Object.assign(member, { related: [backend('web'), ...group.all('PoolAddress')] }).settle();
+  return { hooks, group, member, hear };
+}
+
+/** Each pod reports that it has applied its config. */
+function apply(group) {
+  for (let ordinal = 0; ordinal < group.statefulSet.spec.replicas; ordinal++) {
+    group.writeState(ordinal, {
+      '_current-profile': 'profile-1',
+      'profile-1': JSON.stringify({ AdvertiseServices: group.config(ordinal).AdvertiseServices }),
+      _serve_1: JSON.stringify(group.serveConfig(ordinal)),
+      'ingress-config.json': JSON.stringify({ configs: group.config(ordinal, 'ingress-config.json') }),
+    });
+  }
+  return group.settle();
+}
+
+t.test('a group of two by default, with its devices in status', async (t) => {
+  const { group } = await startGroup(undefined, { hostnamePrefix: 'gate-' });
+  t.has(group.statefulSet, { metadata: { name: 'ts-edge-7562b794', namespace: 'tailscale' }, spec: { replicas: 2 } });
+  t.same([group.config(0).Hostname, group.config(1).Hostname], ['gate-0', 'gate-1']);
+  t.has(group.parent.status, {
+    devices: [{ hostname: 'node0.example.ts.net' }, { tailnetIPs: ['100.64.0.2'] }],
+    conditions: ['ProxyGroupReady', 'ProxyGroupAvailable'].map((type) => ({ type, status: 'True' })),
+  });
+  group.setPods(2, 1);
+  t.has((await group.settle()).parent.status.conditions, [{ status: 'False' }, { status: 'True' }]);
+});
+
+t.test('what cannot work gets a condition and no children', async (t) => {
+  const headscale = { files: { HEADSCALE_API_KEY_FILE: 'key' }, env: { OPERATOR_LOGIN_SERVER: 'https://hs.example' } };
+  const cases = [
+    [startWithApi(), { type: 'egress' }, /"egress" is not supported/],
+    [startWithApi(), { type: 'kube-apiserver' }, /"kube-apiserver" is not supported/],
+    [startHooks(), {}, /Tailscale Services are not available with a static auth key.*ClusterConfig/],
+    [startHooks(headscale), {}, /Tailscale Services are not available on Headscale.*ClusterConfig/],
+    [startHooks({ files: {} }), {}, /operator-oauth/],
+  ];
+  for (const [hooks, spec, message] of cases) {
+    const group = await new Parent(hooks, proxyGroup(spec)).settle();
+    t.match(readiness(group), { status: 'False', message });
+    t.same(group.children, []);
+    const member = await expose(hooks, service({ annotations }));
+    group.related = [member.parent];
+    member.related = (await group.settle()).children;
+    t.match((await member.settle()).condition.message, message, 'and a member hears it');
+  }
+});
+
+t.test('a Service gets one address, and leaves by withdrawing first', async (t) => {
+  const { hooks, group, hear } = await startGroup(service({ annotations }));
+  const { statefulSet } = group;
+  t.has(hooks.services.get('svc:shop-web'), { tags: ['tag:k8s'], annotations: { [OWNERS]: '["uid-edge"]' } });
+  t.equal(group.all('PoolAddress')[0].metadata.name, 'svc.shop-web');
+  t.same(group.config(1).AdvertiseServices, ['svc:shop-web']);
+  t.same(group.config(1, 'ingress-config.json'), {
+    'svc:shop-web': { IPv4Mapping: { TailscaleServiceIP: '100.100.1.1', ClusterIP: '10.96.0.5' } },
+  });
+  t.same((await hear()).published, []);
+  await apply(group);
+  t.match(await hear(), {
+    published: { length: 1, 0: { hostname: 'shop-web.example.ts.net', ip: '100.100.1.1' } },
+    children: { length: 0 },
+  });
+  hooks.calls.length = 0;
+  await group.step();
+  t.same(hooks.calls, [], 'a settled group makes no call');
+
+  group.related = [];
+  t.same((await group.settle()).config(0).AdvertiseServices, []);
+  t.equal(hooks.services.size, 1, 'kept while a pod still advertises it');
+  await apply(group);
+  t.same([hooks.services.size, group.all('PoolAddress')], [0, []]);
+  t.strictSame(group.statefulSet, statefulSet, 'no pod restarts');
+});
+
+t.test("a Tailscale Service that is not ours is never written, and a shared one is the last owner's", async (t) => {
+  const { hooks, group } = await startGroup();
+  const shared = { addrs: ['100.100.9.9'], annotations: { [OWNERS]: '["elsewhere"]' } };
+  const foreign = { addrs: ['100.100.8.8'], annotations: { 'tailscale.com/owner-references': '{}' } };
+  hooks.services.set('svc:shop-shared', shared).set('svc:shop-taken', foreign);
+  const sources = ['shared', 'taken'].map((name) => service({ name, annotations }));
+  sources.push(service({ name: 'twin', annotations: { ...annotations, 'tailscale.com/hostname': 'shop-shared' } }));
+  group.related = await Promise.all(sources.map((source) => exposureOf(hooks, source)));
+  await apply(await group.settle());
+  t.match(
+    group.all('PoolAddress').map(({ spec }) => spec),
+    [{ ips: shared.addrs, ready: true }, { message: /did not make/ }, { message: /taken by another Service/ }],
+  );
+  t.equal(hooks.services.get('svc:shop-shared').annotations[OWNERS], '["elsewhere","uid-edge"]');
+  group.related = [];
+  await apply(await group.settle());
+  t.has(hooks.services.get('svc:shop-shared'), shared);
+  t.equal(hooks.services.get('svc:shop-taken'), foreign);
+});
+
+t.test('an Ingress is advertised once its shared certificate exists', async (t) => {
+  const { group, hear } = await startGroup(ingress({ annotations }));
+  const { apiVersion, kind, metadata, ...rest } = group.reply.children.find((child) => child.metadata.name === SITE);
+  t.same([apiVersion, kind, rest], ['v1', 'Secret', { type: 'Opaque' }], 'it has no data key');
+  t.has(metadata.labels, {
+    'tailscale.com/managed': 'true',
+    'tailscale.com/secret-type': 'certs',
+    'tailscale.com/proxy-group': group.statefulSet.metadata.name,
+  });
+  t.match(group.all('Role')[0].rules, { length: 1, 0: { resourceNames: { length: 3, 2: SITE } } });
+  t.same(group.serveConfig().Services[SITE_SERVICE].Web, {
+    [`${SITE}:443`]: { Handlers: { '/': { Proxy: 'http://10.96.0.5:80/' } } },
+  });
+  t.same((await apply(group)).config().AdvertiseServices, []);
+  t.match((await hear()).condition.message, 'Waiting for the certificate');
+
+  const data = encoded({ 'tls.crt': 'certificate', 'tls.key': 'key' });
+  group.secret(SITE).data = data;
+  await apply(await group.settle());
+  t.same((await hear()).published, [{ hostname: SITE, ip: '100.100.1.1', ports: [{ port: 443, protocol: 'TCP' }] }]);
+  t.same(group.secret(SITE).data, data);
+});
+
+t.test('a renewal restarts the pods once, and a first certificate does not', NEEDS_OPENSSL, async (t) => {
+  const certificate = readFileSync(writeCertificate(t.testdir()).cert);
+  const issued = Date.parse(new X509Certificate(certificate).validFrom);
+  for (const [secretAgeInDays, restarts] of [
+    [0, 0],
+    [60, 1],
+  ]) {
+    const { hooks, group } = await startGroup(ingress({ annotations }));
+    const templates = new Set([JSON.stringify(group.statefulSet.spec.template)]);
+    const secret = group.secret(SITE);
+    secret.data = encoded({ 'tls.crt': certificate, 'tls.key': 'key' });
+    secret.metadata.creationTimestamp = new Date(issued - secretAgeInDays * 86_400_000).toISOString();
+    for (const day of [0, 9, 10, 25]) {
+      hooks.clock.advance((issued - hooks.clock.now()) / 1000 + day * 86_400);
+      templates.add(JSON.stringify((await group.settle()).statefulSet.spec.template));
+    }
+    t.equal(templates.size - 1, restarts);
+  }
+});
+
+t.test('a full group refuses more, and no child outgrows its annotation', async (t) => {
+  const rules = [objects.rule([objects.path('/'), objects.path('/api'), objects.path('/'.padEnd(99, 'p'))])];
+  const cases = [
+    [service({ annotations, spec: { clusterIPs: ['172.131.255.255', 'fd00:1111:2222:3333::ffff'] } }), 500],
+    [ingress({ annotations, spec: { rules } }), 250],
+  ];
+  for (const [source, least] of cases) {
+    const { hooks, group } = await startGroup();
+    const related = groups(copiesOf(await exposureOf(hooks, source, [backend('web')]), 501));
+    const own = group.children.filter(({ kind }) => kind === 'StatefulSet' || kind === 'Secret');
+    let children = [];
+    // Fifty Tailscale Services are written in each sync.
+    for (let syncs = 0; syncs < 12; syncs++) {
+      ({ children } = await hooks.sync({ parent: group.parent, children: groups([...children, ...own]), related }));
+    }
+    const refusals = children.flatMap(({ spec }) => (spec?.reason === 'ProxyFailed' ? spec.message : []));
+    t.match(refusals.at(-1), 'full, at 500 members');
+    t.ok(501 - refusals.length >= least, `${501 - refusals.length} members are served`);
+    const largest = Math.max(...children.map(annotationBytes));
+    t.ok(largest > 150_000 && largest < objects.MAX_CHILD_BYTES, `${largest} bytes`);
+  }
+});
