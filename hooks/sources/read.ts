@@ -67,9 +67,13 @@ function readRequest({
     warnings = [],
   } = options === wanted ? wantedTarget : source.target(object, options, related, settings);
   const provisional = problem && !previous ? true : undefined;
+  // The StatefulSet may remember good options of either mode, so misread ones must not decide the target.
+  const forwardIn = (mode: Options['mode']): ExposureSpec['forward'] =>
+    source.target(object, { ...wanted, mode, pool: undefined, proxyProtocol: undefined }, related, settings).forward;
+  const misread = provisional && annotations.faults.length > 0;
   return {
     options,
-    forward,
+    forward: misread ? (forwardIn('userspace') ?? forwardIn('kernel')) : forward,
     routes,
     problem,
     provisional,

@@ -130,6 +130,22 @@ t.test('a bad edit keeps the last good settings, with fresh targets', async (t) 
   check('with a new Exposure, as after a restore');
 });
 
+t.test('a bad edit that also changes the mode does not stop a proxy whose Exposure is new', async (t) => {
+  const mode = (value, more) => ({ 'tailnet-lb.dev/mode': value, ...more });
+  const udp = { ports: [{ port: 53, protocol: 'UDP' }] };
+  const cases = [
+    [asking(mode('kernel'), udp), asking(mode('kernal'), udp)],
+    [service(), asking(mode('kernel', { 'tailscale.com/tags': 'bad' }))],
+  ];
+  for (const [good, bad] of cases) {
+    const web = await running(hooks, good);
+    const { children, reply, request } = web;
+    t.same((await hooks.sync({ ...request, parent: bad })).children, reply.children, 'as parent');
+    web.parent = undefined;
+    t.same((await web.edit(bad)).children, children, 'after a restore');
+  }
+});
+
 t.test('an Exposure that lost its Service stops forwarding and keeps its device', async (t) => {
   const { request, children } = await running(hooks, service());
   delete request.parent.metadata.ownerReferences;
