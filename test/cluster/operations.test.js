@@ -1,0 +1,195 @@
+// What a platform team does: the examples, an upgrade, removal, another way to install, and a purge.
+import assert from 'node:assert/strict';
+import { readdir, readFile, writeFile } from 'node:fs/promises';
+import t from 'tap';
+import { parseAllDocuments } from 'yaml';
+import { inClusterDirectory, inRepository, installCrds, kube, ref, run } from './support/cluster.js';
+import { eventually } from './support/eventually.js';
+import {
+  fetched,
+  forbiddenSince,
+  hasCondition,
+  install,
+  OPERATOR_NAMESPACE,
+  rolledOut,
+  setUp,
+  useOAuth,
+  writesOverResync,
+} from './support/product.js';
+import { becomes, runOf } from './support/scenarios.js';
+import { APP_IMAGE, createNamespace, gone } from './support/workloads.js';
+
+const AUDIENCE = 'api.tailnet.test/cluster';
+const settings = { PROXY_DEFAULT_CLASS: 'test-tailnet' };
+const { tailnet, client, mark } = await setUp(t, { settings });
+settings.OPERATOR_LOGIN_SERVER = tailnet.url;
+const namespace = await createNamespace('examples', { level: 'privileged' });
+const hello = ref('Service', 'hello', namespace);
+
+const make = (target) => run('make', ['--directory', inRepository(''), target], { seconds: 240 });
+const helm = (...args) => run('helm', args, { seconds: 240 });
+const listAll = async (...kinds) => (await Promise.all(kinds.map((kind) => kube.list(ref(kind))))).flat();
+const parents = () => listAll('Exposure', 'ClusterConfig', 'ProxyGroup');
+const finalizers = async () => (await parents()).flatMap(({ metadata }) => metadata.finalizers ?? []);
+const tagsOf = async (hostname) => (await tailnet.devices()).find((device) => device.hostname === hostname).tags;
+const allReady = () =>
+  eventually(
+    'everything is ready',
+    async () => {
+      const conditions = (await parents()).map(({ status }) => status.conditions).flat();
+      assert.deepEqual(
+        conditions.filter(({ status }) => status !== 'True'),
+        [],
+      );
+      for (const { spec, status } of await kube.list(ref('StatefulSet')))
+        assert.equal(status.readyReplicas, spec.replicas);
+      return true;
+    },
+    180,
+  );
+
+/** All that must outlast an upgrade or a reinstall. */
+async function estate() {
+  return {
+    devices: (await tailnet.devices()).map(({ nodeId, name, addresses }) => [nodeId, name, addresses]),
+    keys: (await tailnet.keys()).length,
+    services: (await tailnet.services()).map(({ name, addrs }) => [name, addrs]),
+    pods: (await kube.list(ref('Pod'), { labelSelector: 'tailnet-lb.dev/proxy' })).map(runOf),
+    published: (await listAll('Service', 'Ingress')).flatMap(({ status }) => status.loadBalancer.ingress ?? []),
+  };
+}
+let before;
+
+async function untouched(t) {
+  t.same(await estate(), before, 'every device, address and pod is as it was');
+  t.match(await fetched(client, `http://hello.${tailnet.domain}/`), { name: 'hello' });
+}
+
+/** The test's app stands in for the examples' own, which this cluster cannot pull. */
+async function applyExample(file) {
+  for (const document of parseAllDocuments(await readFile(inRepository(`manifests/examples/${file}`), 'utf8'))) {
+    const object = document.toJS();
+    if (object.kind === 'Deployment') {
+      const args = ['app', `--name=${object.metadata.name}`, '--http=8080', '--udp=8080'];
+      Object.assign(object.spec.template.spec.containers[0], { image: APP_IMAGE, args });
+    }
+    if ((await kube.describe(object)).namespaced) object.metadata.namespace = namespace;
+    await kube.create(object);
+  }
+}
+
+async function createHookCertificate() {
+  const [key, certificate] = ['hooks.key', 'hooks.crt'].map(inClusterDirectory);
+  const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=hooks'.split(' ');
+  const name = `subjectAltName=DNS:tailnet-lb.${OPERATOR_NAMESPACE}`;
+  await run('openssl', [...request, '-addext', name, '-keyout', key, '-out', certificate]);
+  const [keyData, certificateData] = await Promise.all([key, certificate].map((path) => readFile(path, 'base64')));
+  await kube.apply({
+    ...ref('Secret', 'tailnet-lb-tls', OPERATOR_NAMESPACE),
+    data: { 'tls.key': keyData, 'tls.crt': certificateData, 'ca.crt': certificateData },
+  });
+}
+
+await t.test('every example becomes ready, and answers', async (t) => {
+  const env = Object.entries(tailnet.proxyEnv).map(([name, value]) => ({ name, value }));
+  const spec = { statefulSet: { pod: { tailscaleContainer: { env } } } };
+  await kube.apply({ ...ref('ProxyClass', settings.PROXY_DEFAULT_CLASS), spec });
+  for (const file of await readdir(inRepository('manifests/examples'))) await applyExample(file);
+  for (const service of await kube.list(ref('Service'), { namespace })) {
+    if (service.metadata.name !== 'site') await hasCondition(service, 'ProxyCreated', /./, { seconds: 180 });
+  }
+  await allReady();
+
+  const at = (label) => `${label}.${tailnet.domain}`;
+  const pooled = (await kube.get(ref('Service', 'pooled', namespace))).status.loadBalancer.ingress[0];
+  t.equal(pooled.hostname, `pooled-${namespace}.cluster.example`);
+  const pages = {
+    hello: [`http://${at('hello')}`],
+    annotated: [`http://${at(`${namespace}-annotated`)}`],
+    site: [`http://${at('site')}`, `https://${at('site')}`],
+    'udp-echo': [`http://${at('udp-echo')}:8080`],
+    replicated: [`http://${at(`${namespace}-replicated`)}`, `http://${at(`${namespace}-replicated-1`)}`],
+    pooled: [`http://${pooled.ip}`],
+    shop: [`http://${at('shop-tcp')}`, `http://${at('shop')}`, `https://${at('shop')}`],
+  };
+  const apps = await kube.list(ref('Deployment'), { namespace });
+  t.same(apps.map(({ metadata }) => metadata.name).sort(), Object.keys(pages).sort(), 'each example is tried here');
+  for (const [name, urls] of Object.entries(pages)) {
+    for (const url of urls) t.match(await fetched(client, url, { timeoutMs: 10_000 }, 120), { name }, url);
+  }
+  t.equal(await client.udp(at('udp-echo'), 8080, 'ping'), 'udp-echo:ping');
+  t.same(await writesOverResync(), [], 'and then costs no write');
+  before = await estate();
+});
+
+const skip = !before && 'the examples did not become ready';
+
+t.test(
+  'an upgrade brings new tags to every proxy promptly, and a mistyped class releases nothing',
+  { skip },
+  async (t) => {
+    await install({
+      ...settings,
+      PROXY_TAGS: 'tag:web',
+      API_CONCURRENCY: 8,
+      OPERATOR_LOAD_BALANCER_CLASS: 'tailscael',
+      OPERATOR_INGRESS_CLASS_NAME: 'tailscael',
+    });
+    const tags = async () => (await tailnet.devices()).map((device) => device.tags);
+    await becomes(t, 'every device is retagged', tags, Array(before.devices.length).fill(['tag:web']), 30);
+    t.same(await writesOverResync(), []);
+    await untouched(t);
+  },
+);
+
+t.test('make undeploy leaves no finalizer, and the proxies forward', { skip }, async (t) => {
+  t.not((await finalizers()).length, 0);
+  await make('undeploy');
+  t.same(await finalizers(), []);
+  t.same(await listAll('CompositeController', 'DecoratorController'), []);
+  t.equal(await kube.get(ref('Deployment', 'tailnet-lb', OPERATOR_NAMESPACE)), undefined);
+  await untouched(t);
+  await t.rejects(make('delete-devices'), { stderr: /Install it again first/ }, 'devices cannot be lost meanwhile');
+});
+
+t.test('a Helm install, with TLS and workload identity, picks up the same devices', { skip }, async (t) => {
+  await Promise.all([createHookCertificate(), tailnet.configure({ audience: AUDIENCE }), tailnet.resetCalls()]);
+  await kube.delete(ref('Secret', 'operator-oauth', OPERATOR_NAMESPACE));
+  const values = inClusterDirectory('values.json');
+  const credentials = { workloadIdentity: { clientId: tailnet.clientId, audience: AUDIENCE } };
+  await writeFile(values, JSON.stringify({ settings, credentials, tls: { enabled: true }, replicas: 1 }));
+  await helm('install', 'tailnet-lb', inRepository('manifests/chart'), '--values', values, '--take-ownership');
+  await rolledOut();
+  await becomes(t, 'the hooks act again', () => tagsOf('hello'), ['tag:k8s']);
+  await becomes(t, 'every finalizer is back', async () => (await finalizers()).length, (await parents()).length);
+  const logins = (await tailnet.calls()).filter(({ path }) => path.startsWith('/oauth/'));
+  t.match(logins, { length: 1, 0: { path: '/oauth/token-exchange', status: 200 } });
+  await allReady();
+  await untouched(t);
+});
+
+t.test('helm uninstall leaves no finalizer either', { skip }, async (t) => {
+  await t.rejects(make('undeploy'), { stderr: /Helm manages this install/ });
+  await helm('uninstall', 'tailnet-lb');
+  t.same(await finalizers(), []);
+  t.same(await listAll('CompositeController', 'DecoratorController', 'Job'), []);
+  await untouched(t);
+});
+
+t.test('after a reinstall, make purge deletes every device', { skip }, async (t) => {
+  await useOAuth(tailnet);
+  await install(settings);
+  await becomes(t, 'every finalizer is back', async () => (await finalizers()).length, (await parents()).length);
+  await untouched(t);
+  t.same(await forbiddenSince(mark), []);
+
+  t.teardown(() => installCrds(inRepository('manifests/crds')));
+  await make('purge');
+  t.same([await tailnet.devices(), await tailnet.services()], [[], []]);
+  t.same(await kube.list(ref('StatefulSet')), []);
+  t.same((await kube.get(hello)).status, { loadBalancer: {} }, "the user's Service stays, with nothing of ours");
+  t.same((await estate()).published, []);
+  t.equal(await kube.get(ref('CustomResourceDefinition', 'exposures.tailnet-lb.dev')), undefined);
+  await kube.delete(ref('Namespace', namespace));
+  await gone(hello);
+});
