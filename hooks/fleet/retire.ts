@@ -10,6 +10,8 @@ import { toRecord, verify } from './verify.js';
 
 /** A pod that outlives every child of its proxy by this long was orphaned on purpose. */
 const ORPHANED_AFTER_SECONDS = 30;
+/** How far Metacontroller's view of a state Secret is assumed to lag, at worst. */
+const UNSEEN_LOGIN_SECONDS = 30;
 
 /** A device that stays on the tailnet. Only a verified one has a fingerprint. */
 export interface LeftDevice extends Pick<DeviceRecord, 'id' | 'hostname'> {
@@ -82,6 +84,10 @@ export async function retire(
     const message = `The device of pod ${replica.pod} cannot be deleted without API credentials. Restore them.`;
     return overdue ? done(present, 'deadline') : wait(true, { ...failed(message), retryAfter: 15 });
   }
+  if (!overdue && waited < UNSEEN_LOGIN_SECONDS && mayHaveJoinedUnseen(plan, replica, records)) {
+    const message = `Waiting to see whether pod ${replica.pod} joined the tailnet before it stopped.`;
+    return wait(true, { ...pending(message), retryAfter: UNSEEN_LOGIN_SECONDS - waited });
+  }
   const { remaining, error } = await deleteAll(context, api, plan, replica);
   if (!error) return { ...done([], 'deadline'), left: [] };
   if (overdue)
@@ -91,6 +97,12 @@ export async function retire(
     );
   const retryAfter = Math.min(error.retryAfterSeconds, settings.DEVICE_DELETE_DEADLINE_SECONDS - waited);
   return wait(true, { ...troubleOf(error), retryAfter }, remaining);
+}
+
+/** Dropping the Secret on the word of a stale cache would lose the only trace of a device that has just logged in. */
+function mayHaveJoinedUnseen({ proxy }: Plan, { state, config }: ObservedReplica, { key }: Records): boolean {
+  const couldLogIn = proxy.statefulSet && state.version && (key ?? config?.authKey);
+  return Boolean(couldLogIn) && (!state.claimedId || state.asksForKey);
 }
 
 async function deleteAll(
