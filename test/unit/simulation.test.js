@@ -57,6 +57,7 @@ scenarioTest(
     ...FAULTS,
     ...CONTROL_PLANES,
     ...devices.STEPS,
+    'cache rewind',
     'API outage',
     'control outage',
     'revoked token',

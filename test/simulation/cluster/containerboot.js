@@ -3,6 +3,7 @@ import { SECOND } from '../clock.js';
 import { keyPair, publicKeyOf, secretValue } from '../secrets.js';
 import { decoded, patchSecret } from './secret-data.js';
 
+const CONFIG_FILE = 'cap-95.hujson';
 const PROFILE = 'profile-a1b2';
 const IDENTITY = ['device_id', 'device_fqdn', 'device_ips', '_machinekey', '_current-profile', '_profiles', PROFILE];
 export const NO_IDENTITY = Object.fromEntries(IDENTITY.map((key) => [key, undefined]));
@@ -16,6 +17,8 @@ export class Containerboot {
   #world;
   #phase = 'booting';
   #config;
+  /** The config file as it was when last compared. */
+  #watched;
   #nodeKey;
 
   constructor(pod) {
@@ -59,6 +62,7 @@ export class Containerboot {
 
     this.#write({ device_id: device.id });
     this.#phase = 'running';
+    this.#watched = this.#pod.files[CONFIG_FILE];
     this.#applyFiles();
     if (await this.#survives(100, SECOND)) this.#pod.setReady(true);
   }
@@ -70,8 +74,10 @@ export class Containerboot {
     if (this.#phase === 'waiting') this.#takeNewKey();
     if (this.#phase !== 'running') return;
     if (!config) return this.exit('its config is gone');
-    this.#config = config;
-    this.#applyConfig();
+    if (this.#pod.files[CONFIG_FILE] !== this.#watched) {
+      [this.#config, this.#watched] = [config, this.#pod.files[CONFIG_FILE]];
+      this.#applyConfig();
+    }
     this.#applyFiles();
   }
 
@@ -93,7 +99,7 @@ export class Containerboot {
   }
 
   #readConfig() {
-    return JSON.parse(this.#pod.files['cap-95.hujson'] ?? 'null');
+    return JSON.parse(this.#pod.files[CONFIG_FILE] ?? 'null');
   }
 
   #secret(name = this.#pod.name) {

@@ -15,12 +15,17 @@ const WATCHED = TYPES.map(({ kind }) => kind).filter((kind) => kind !== 'Pod');
 
 const describe = (rule) => TYPES.find(({ kind, resource }) => kind === rule.kind || resource === rule.resource);
 
+function put({ objects }, named, version) {
+  if (version) objects.set(memberKey(named), version);
+  else objects.delete(memberKey(named));
+}
+
 export class Metacontroller {
   /** Called with each object that a write is attempted on, and the verb. */
   onWrite = new Set();
   #world;
   #cluster;
-  #caches = new Map(WATCHED.map((kind) => [kind, { objects: new Map(), busyUntil: 0 }]));
+  #caches = new Map(WATCHED.map((kind) => [kind, { objects: new Map(), busyUntil: 0, history: [] }]));
   #reconcilers = [];
   #unstarted = new Set(CONTROLLERS);
   #queue = new Map();
@@ -80,13 +85,28 @@ export class Metacontroller {
     // Rounded up to a tick, so that changes made together mostly arrive together.
     cache.busyUntil = Math.max(cache.busyUntil, Math.ceil((clock.now() + lag) / 25) * 25);
     clock.after(cache.busyUntil - clock.now(), async () => {
-      if (after) cache.objects.set(memberKey(object), after);
-      else cache.objects.delete(memberKey(object));
+      put(cache, object, after);
+      cache.history.push({ time: clock.now(), before, after });
+      const isRecord = after?.status?.devices && after.status.devices[0].id !== before.status?.devices?.[0].id;
+      if (isRecord) clock.after(200, () => this.#mayRewind('Secret'));
       await this.#startControllerOf(object.kind);
       for (const reconciler of this.#reconcilers) {
         for (const parent of await reconciler.parentsWokenBy(before, after)) this.#enqueue(reconciler, parent);
       }
     });
+  }
+
+  /** As after a restart that lists from a lagging API server: a cache is older than what the status was made from. */
+  #mayRewind(kind) {
+    const { clock, random } = this.#world;
+    const cache = this.#caches.get(kind);
+    if (cache.busyUntil >= clock.now() || !this.#world.strikes('cache rewind', 0.2, kind)) return;
+    const recent = cache.history.filter(({ time }) => time > clock.now() - 20 * SECOND).length;
+    const undone = cache.history.splice(cache.history.length - random.between(recent >> 1, recent));
+    for (const { before, after } of undone.toReversed()) put(cache, after ?? before, before);
+    cache.busyUntil = clock.now() + 6 * SECOND;
+    for (const { before, after } of undone) this.#deliverLate(before, after);
+    this.resync();
   }
 
   #enqueue(reconciler, parent) {

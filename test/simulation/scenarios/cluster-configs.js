@@ -1,6 +1,7 @@
 // Members join and leave one ClusterConfig. No address may be given twice, or move.
 import { SECOND } from '../clock.js';
 import { conditionOf, publishedIps } from '../cluster/cluster.js';
+import { decoded } from '../cluster/secret-data.js';
 import { requireNoLeakedDevice } from './leftovers.js';
 import {
   APPS,
@@ -24,10 +25,17 @@ const offsetOf = (ip) => Number(ip.split('.').pop()) % SLICE_SIZE;
 class Members {
   /** By name: the Service, and the offset that it was first told. */
   all = new Map();
+  #allocations = new Set();
+  /** Never leaves, since an empty pool may be renumbered. */
+  founder;
 
   constructor(world, cluster) {
     Object.assign(this, { world, cluster, api: cluster.api });
     cluster.api.watch(['Service', 'Secret'], () => this.#checkAddresses());
+    cluster.api.watch(['PoolAddress'], (_, address) =>
+      this.#allocations.add(`${address?.spec.member.name} ${address?.spec.slot?.offset}`),
+    );
+    cluster.api.watch(['Secret'], (_, secret) => this.#checkRules(secret));
   }
 
   join() {
@@ -41,11 +49,27 @@ class Members {
     return name;
   }
 
-  leave(name = this.world.random.pick([...this.all.keys()])) {
+  leave(name = this.world.random.pick([...this.all.keys()].filter((other) => other !== this.founder))) {
     if (!name) return;
     this.world.note(`${name} leaves`);
     this.api.delete(this.all.get(name).service);
     this.all.delete(name);
+  }
+
+  /** The API server decides who gets an address, so no rule may come before its PoolAddress. */
+  #checkRules(secret) {
+    if (!secret?.metadata.name.endsWith('-config')) return;
+    for (const [ip, rule] of Object.entries(JSON.parse(decoded(secret)['ingress-config.json']))) {
+      const name = this.#targetOf(rule);
+      this.world.require(
+        !name || this.#allocations.has(`service-${name} ${offsetOf(ip)}`),
+        `${ip} was programmed for ${name} before it was allocated`,
+      );
+    }
+  }
+
+  #targetOf({ IPv4Mapping }) {
+    return [...this.all].find(([, { service }]) => service.spec.clusterIP === IPv4Mapping.ClusterIP)?.[0];
   }
 
   #checkAddresses() {
@@ -63,10 +87,8 @@ class Members {
       holders.set(member.offset, name);
     }
     // A rule for a member that has left may linger. One for another present member may not.
-    for (const [ip, { IPv4Mapping }] of containersOf(this.cluster).flatMap(({ mappings }) =>
-      Object.entries(mappings),
-    )) {
-      const target = [...this.all].find(([, { service }]) => service.spec.clusterIP === IPv4Mapping.ClusterIP)?.[0];
+    for (const [ip, rule] of containersOf(this.cluster).flatMap(({ mappings }) => Object.entries(mappings))) {
+      const target = this.#targetOf(rule);
       const holder = holders.get(offsetOf(ip));
       this.world.require(!target || !holder || target === holder, `${ip} of ${holder} leads to ${target}`);
     }
@@ -119,11 +141,8 @@ export async function clusterConfigMembers(world) {
   const members = new Members(world, cluster);
   cluster.createNamespace(APPS);
   cluster.api.create(POOL);
-  // One member stays throughout, since an empty pool may be renumbered.
-  const first = members.join();
+  members.founder = members.join();
   await world.until(members.findProblem);
-  const leave = members.leave.bind(members);
-  members.leave = () => leave(world.random.pick([...members.all.keys()].filter((name) => name !== first)) ?? '');
 
   await world.storm([() => takeSteps(world, CHURN, 12, members)]);
   await world.settle(members.findProblem);
@@ -152,7 +171,7 @@ export async function clusterConfigMembers(world) {
       .find(([, { service }]) => publishedIps(cluster.api.get(service)).length)?.[0]
       .concat(' keeps its address'),
   );
-  for (const name of members.all.keys()) leave(name);
+  for (const name of members.all.keys()) members.leave(name);
   await world.settle(() => findRemains(cluster));
   requireNoLeakedDevice(world);
 }
