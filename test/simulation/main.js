@@ -11,8 +11,7 @@ if (unknown) {
 
 for (const scenario of asked.length > 0 ? asked : known) {
   const seeds = chosenSeeds(SCENARIOS[scenario].seeds);
-  const { counts, failures } = await simulate(scenario, seeds);
-  for (const failure of failures) console.log(`${failure}\n`);
+  const { counts, failures } = await simulate(scenario, seeds, (failure) => console.log(`${failure}\n`));
   console.log(`${scenario}: ${failures.length} of ${seeds.length} seeds failed. ${JSON.stringify(counts)}`);
   if (failures.length > 0) process.exitCode = 1;
 }

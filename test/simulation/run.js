@@ -15,7 +15,7 @@ export const SCENARIOS = {
 };
 
 /** Resolves to how often each thing occurred, and a report for each seed that failed. */
-export async function simulate(scenario, seeds) {
+export async function simulate(scenario, seeds, onFailure) {
   const { script, controlPlanes, faults } = SCENARIOS[scenario];
   const counts = {};
   const failures = [];
@@ -34,6 +34,7 @@ export async function simulate(scenario, seeds) {
       const headline = `${scenario}, seed ${seed}, on ${controlPlane}: ${error.traceLength ? error.message : error.stack}`;
       const replay = `Replay: SIMULATION_SEEDS=${seed} node test/simulation/main.js ${scenario}`;
       failures.push([headline, ...trace.slice(-TRACE_LINES), replay].join('\n'));
+      onFailure?.(failures.at(-1));
     }
     for (const [name, count] of Object.entries(world.counts)) counts[name] = (counts[name] ?? 0) + count;
   }
