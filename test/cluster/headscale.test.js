@@ -1,0 +1,117 @@
+// The product against a real Headscale, 0.26 to 0.29, from the binary that HEADSCALE_BIN names.
+import t from 'tap';
+import { kube, ref } from './support/cluster.js';
+import { diagnoseFailures } from './support/diagnostics.js';
+import { eventually } from './support/eventually.js';
+import { startHeadscale } from './support/headscale.js';
+import { startMetacontroller } from './support/metacontroller.js';
+import {
+  conditionOf,
+  exposureOf,
+  fetched,
+  hasCondition,
+  install,
+  removeEverything,
+  useCredentials,
+} from './support/product.js';
+import { annotate, APP, becomes, expose, offer, serving, together } from './support/scenarios.js';
+import { createNamespace, gone, startApp } from './support/workloads.js';
+
+if (!process.env.HEADSCALE_BIN) {
+  console.error('======== SKIPPED: nothing ran against Headscale. Set HEADSCALE_BIN to its program. ========');
+  t.plan(0, 'HEADSCALE_BIN is not set');
+  process.exit(0);
+}
+
+diagnoseFailures(t);
+const [headscale] = await Promise.all([startHeadscale(), startMetacontroller()]);
+t.teardown(() => removeEverything().finally(headscale.stop));
+const namespace = await createNamespace('headscale');
+const [client] = await Promise.all([
+  headscale.startClient({ hostname: 'laptop' }),
+  install({ OPERATOR_LOGIN_SERVER: headscale.url, HEADSCALE_USER: headscale.userName }),
+  startApp(namespace, APP),
+]);
+await useCredentials('headscale', { 'headscale-api-key': { 'api-key': headscale.apiKey } });
+
+const nodeOf = async (id) => (await headscale.nodes()).find((node) => node.id === id);
+
+together(t, 'on Headscale', {
+  async 'a node deleted in Headscale is replaced'(t) {
+    const before = await expose(namespace, 'lost');
+    await headscale.deleteNode(before.id);
+    // Headscale tells a deleted node nothing, so this waits for the hooks to list the nodes.
+    const after = await eventually(
+      'a new node serves',
+      async () => {
+        const now = await serving(before.service);
+        return now.pod.metadata.uid !== before.pod.metadata.uid && now;
+      },
+      180,
+    );
+    t.equal(after.hostname, before.hostname);
+    t.match(await nodeOf(after.id), { givenName: 'lost' });
+    t.match(await fetched(client, `http://${after.ip}/`), { name: APP });
+  },
+
+  async 'a Service is reached, retagged, renamed and deleted'(t) {
+    const { service, id, ip, hostname } = await expose(namespace, 'web');
+    t.equal(hostname, `web.${headscale.domain}`);
+    t.match(await fetched(client, `http://${hostname}/`), { name: APP });
+    t.match(await nodeOf(id), { tags: ['tag:k8s'], preAuthKey: { reusable: false, used: true } });
+
+    await annotate(service, { 'tailscale.com/tags': 'tag:web' });
+    await becomes(t, 'it is retagged', async () => (await nodeOf(id)).tags, ['tag:web']);
+    await annotate(service, { 'tailscale.com/hostname': 'renamed' });
+    await hasCondition(service, 'ProxyCreated', /at renamed\./);
+    t.match(await serving(service), { id, ip });
+    t.match(await fetched(client, `http://renamed.${headscale.domain}/`), { name: APP });
+
+    await kube.delete(service);
+    await gone(exposureOf(service));
+    t.equal(await nodeOf(id), undefined);
+  },
+
+  async 'an Ingress is served over plain HTTP'(t) {
+    const ingress = await kube.create({
+      ...ref('Ingress', 'site', namespace),
+      spec: {
+        ingressClassName: 'tailscale',
+        tls: [{ hosts: ['site'] }],
+        defaultBackend: { service: { name: APP, port: { number: 80 } } },
+      },
+    });
+    await hasCondition(exposureOf(ingress), 'ProxyCreated', /only plain HTTP is served/);
+    const entry = await eventually(
+      'it has an address',
+      async () => (await kube.get(ingress)).status.loadBalancer.ingress?.[0],
+    );
+    t.match(entry, { hostname: `site.${headscale.domain}`, ports: [{ port: 80 }] });
+    t.match(await fetched(client, `http://${entry.hostname}/page`), { name: APP, path: '/page' });
+  },
+
+  async 'a ClusterConfig has its route approved, and serves a member'(t) {
+    const cidrv4 = '100.64.2.0/24';
+    const spec = { domain: 'cluster.example', numProxies: 1, cidrv4 };
+    const pool = await kube.create({ ...ref('ClusterConfig', 'shared'), spec });
+    const annotations = { 'tailnet-lb.dev/pool': 'shared', 'tailscale.com/hostname': undefined };
+    const { status } = await hasCondition(await offer(namespace, 'member', { annotations }), 'ProxyCreated');
+    const [{ ip, hostname }] = status.loadBalancer.ingress;
+    const node = (await headscale.nodes()).find(({ givenName }) => givenName === 'shared-0');
+    t.same(node.approvedRoutes, [cidrv4]);
+    t.match(await fetched(client, `http://${ip}/`), { name: APP });
+    const [{ dnsAddress }] = (await kube.get(pool)).status.proxyNodes;
+    await becomes(t, 'its name resolves', async () => (await client.dns(dnsAddress, hostname)).addresses, [ip]);
+
+    await kube.delete(pool);
+    await gone(pool, 120);
+    t.equal(await nodeOf(node.id), undefined);
+  },
+
+  async 'a ProxyGroup points to ClusterConfig'(t) {
+    const type = 'ProxyGroupReady';
+    const group = await kube.create({ ...ref('ProxyGroup', 'edge'), spec: { type: 'ingress' } });
+    const { message } = await eventually('it is answered', async () => conditionOf(await kube.get(group), type));
+    t.match(message, /not available on Headscale. Use a ClusterConfig/);
+  },
+});
