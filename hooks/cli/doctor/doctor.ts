@@ -1,4 +1,5 @@
 import { KubeError, type KubeApi } from '../../cluster/kube-api.js';
+import { redact } from '../../control-plane/transport.js';
 import type { Exposure } from '../../model/generated.js';
 import { loadSettings } from '../../settings/settings.js';
 import { SOURCES } from '../../sources/registry.js';
@@ -11,8 +12,6 @@ import { ok, runCheck, warning, type Finding, type Result } from './findings.js'
 import { checkAbandoned, checkCredentials, checkDeployment, checkToken } from './hooks.js';
 import { checkExposures, checkPools, checkSources, type Reported } from './objects.js';
 import { checkControllers, checkCrds, checkKubernetes, checkMetacontroller } from './platform.js';
-
-const KEY_LIKE = /\b(?:tskey|hskey|privkey)[-:][\w-]+|\beyJ[\w.-]{16,}/g;
 
 export async function doctor(flags: InstallFlags): Promise<ExitCode> {
   const api = await connectTo(flags);
@@ -105,6 +104,5 @@ async function examine(api: KubeApi, namespace: string, version: unknown): Promi
 }
 
 function redacted({ message, evidence, ...finding }: Finding): Finding {
-  const redact = (text: string): string => text.replace(KEY_LIKE, '[redacted]');
   return { ...finding, message: redact(message), evidence: evidence?.map(redact) };
 }

@@ -2,8 +2,7 @@
 import { pathTo, type KubeApi } from '../../cluster/kube-api.js';
 import type { CredentialSource, FileSetting } from '../../control-plane/credentials.js';
 import type { Settings } from '../../model/generated.js';
-import { clean, decodeFile } from '../../model/text.js';
-import { SecretFileError } from '../../settings/secret-file.js';
+import { parseSecret } from '../../settings/secret-file.js';
 import { loadSettings, SettingsError } from '../../settings/settings.js';
 import { Exit, Failure } from '../exit.js';
 import { credentialsFrom } from '../quiet.js';
@@ -60,14 +59,4 @@ async function credentialsOf(container: HookContainer, settings: Settings): Prom
     if (outcome?.status === 'rejected') throw outcome.reason;
     return outcome?.value && parseSecret(setting, outcome.value);
   });
-}
-
-function parseSecret(setting: string, bytes: Buffer): string | undefined {
-  const lines = decodeFile(bytes).split(/[\r\n]+/);
-  const text = lines
-    .map(clean)
-    .filter((line) => line && !line.startsWith('#'))
-    .join(' ');
-  if (/^[!-~]*$/.test(text)) return text || undefined;
-  throw new SecretFileError(`${setting} must hold one value with no spaces. Recreate its Secret with only that.`);
 }
