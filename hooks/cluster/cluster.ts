@@ -80,7 +80,7 @@ export class Cluster {
     if (this.#sentEvents.has(identity) || this.#pendingEvents.size >= MAX_PENDING_EVENTS) return;
     this.#sentEvents.set(identity, true);
     const time = timestamp(this.now());
-    const sending = this.#request('POST', pathTo('events', metadata.namespace), {
+    const sending: Promise<void> = this.#request('POST', pathTo('events', metadata.namespace), {
       metadata,
       involvedObject: subject,
       ...notice,
@@ -89,7 +89,10 @@ export class Cluster {
       firstTimestamp: time,
       lastTimestamp: time,
       count: 1,
-    }).finally(() => this.#pendingEvents.delete(sending));
+    }).then((result) => {
+      this.#pendingEvents.delete(sending);
+      if (result === 'unknown') this.#sentEvents.delete(identity);
+    });
     this.#pendingEvents.add(sending);
   }
 

@@ -27,9 +27,11 @@ import { subjectOf } from './controller.js';
 import { starting } from './exposure/report.js';
 
 const BLOCKED_AFTER_SECONDS = 30;
+/** Longer than any pause between the resyncs of one wait. */
+const SAME_WAIT_MS = 60_000;
 
 export async function decorate(
-  context: Pick<Context, 'settings' | 'cluster' | 'now'>,
+  context: Pick<Context, 'settings' | 'cluster' | 'now' | 'memory'>,
   source: Source,
   object: KubeObject,
   attachments: ObjectSet,
@@ -51,7 +53,7 @@ export async function decorate(
   const exposure = readExposure({ source, object, claim, related, settings, earlier: observed?.spec });
   const report = reportOf(exposure, observed?.status);
   // Metacontroller swallows "already exists", and the deletion of an earlier Exposure wakes nobody.
-  const waited = observed ? undefined : secondsWaiting(object, now);
+  const waited = observed ? undefined : secondsWaiting(context, object);
   if (waited !== undefined && waited >= BLOCKED_AFTER_SECONDS && !exposure.spec.problem) {
     report.verdict = blocked(exposure);
     cluster?.recordEvent(subjectOf(object), { type: 'Warning', ...report.verdict });
@@ -78,13 +80,19 @@ export function reportOf({ metadata, spec }: Exposure, status: ExposureStatus | 
   };
 }
 
-/** Only a source that keeps a condition can tell. */
 function secondsWaiting(
-  object: KubeObject & { status?: { conditions?: Condition[] | null } | null },
-  now: number,
+  { memory, now }: Pick<Context, 'memory' | 'now'>,
+  { metadata: { uid, generation }, status }: KubeObject & { status?: { conditions?: Condition[] | null } | null },
 ): number {
-  const condition = findCondition(object.status?.conditions, ConditionType.proxy);
-  return condition?.status === 'False' ? secondsSince(condition.lastTransitionTime, now) : 0;
+  const condition = findCondition(status?.conditions, ConditionType.proxy);
+  if (condition) return condition.status === 'False' ? secondsSince(condition.lastTransitionTime, now) : 0;
+  // A Service has no generation, and is about to get its condition.
+  if (!uid || !generation) return 0;
+  const key = `${uid}/${generation}`;
+  const known = memory.awaited.get(key);
+  const since = known && now - known.last < SAME_WAIT_MS ? known.since : now;
+  memory.awaited.set(key, { since, last: now });
+  return (now - since) / 1000;
 }
 
 function awaitsBackend({ routes }: ExposureSpec): boolean {

@@ -72,7 +72,7 @@ export class Hooks {
     const source = handlerFor(SOURCES, object, 'object');
     const { settings, cluster, now } = this.options;
     return decorate(
-      { settings, cluster, now: now() },
+      { settings, cluster, now: now(), memory: this.#memory },
       source,
       object,
       objectsIn(attachments, 'attachments'),

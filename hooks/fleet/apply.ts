@@ -94,7 +94,10 @@ function render(context: Context, fleet: Fleet, workload: Workload, guarded: boo
     },
     pods,
     mounts: Math.max(1, pods, Math.min(MAX_MOUNTS, mounted?.length ?? 0)),
-    replicas: [...fleet.replicas, ...retiring.map(({ ordinal, config }) => ({ ordinal, authKey: config?.authKey }))],
+    replicas: [
+      ...fleet.replicas,
+      ...retiring.map(({ ordinal, config }) => ({ ordinal, config, authKey: config?.authKey, serving: false })),
+    ],
     guarded,
   });
   const leaving = new Set(

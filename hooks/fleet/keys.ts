@@ -38,7 +38,7 @@ export async function issueKey(
 ): Promise<KeyOutcome> {
   const { memory, metrics, now } = context;
   const unchanged = { authKey: replica.config?.authKey, key: last };
-  const age = last ? secondsSince(last.issuedAt, now) : Infinity;
+  const age = last && Date.parse(last.issuedAt) > 0 ? secondsSince(last.issuedAt, now) : Infinity;
   const known = memory.minted.get(replicaKey(plan, replica));
   const unseen = known?.record.id === last?.id && age < REUSE_UNSEEN_SECONDS ? known?.unseenSecret : undefined;
   if (unseen && unseen !== replica.state.rejectedKey) return { authKey: unseen, key: last };

@@ -27,10 +27,14 @@ export function emptySecret(identity: ProxyIdentity, name: string, labels: Recor
 
 function secrets({ identity, settings, workload, replicas }: Blueprint): Child[] {
   const acceptRoutes = workload.proxyClass?.tailscale?.acceptRoutes ?? false;
-  return replicas.flatMap(({ ordinal, authKey }) => [
+  return replicas.flatMap(({ ordinal, authKey, config, serving }) => [
     {
       ...emptySecret(identity, configSecretName(identity.name, ordinal), { [Label.secretType]: 'config' }),
-      data: configData(workload.configure(ordinal), { authKey, acceptRoutes, server: settings.OPERATOR_LOGIN_SERVER }),
+      data: configData(
+        workload.configure(ordinal),
+        { authKey, acceptRoutes, server: settings.OPERATOR_LOGIN_SERVER },
+        serving ? undefined : config,
+      ),
     },
     emptySecret(identity, podName(identity.name, ordinal), { [Label.secretType]: 'state' }),
   ]);

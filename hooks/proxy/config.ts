@@ -33,7 +33,15 @@ export interface Login {
   acceptRoutes: boolean;
 }
 
-export function configData(config: ReplicaConfig, login: Login): Record<string, string> {
+/**
+ * containerboot misses a change that lands while it logs in, and afterwards reloads only when the bytes differ. So a
+ * change to a `booting` pod's file ends in a newline, whose removal once the pod serves is a change that it does see.
+ */
+export function configData(
+  config: ReplicaConfig,
+  login: Login,
+  booting: StoredConfig | undefined,
+): Record<string, string> {
   const tailscaled = {
     Version: 'alpha0',
     // A locked config makes any serve config fatal.
@@ -46,21 +54,34 @@ export function configData(config: ReplicaConfig, login: Login): Record<string, 
     AdvertiseRoutes: config.routes,
     AdvertiseServices: config.services,
   };
+  const ending = booting && (booting.provisional || booting.preferences !== preferencesIn(tailscaled)) ? '\n' : '';
   return {
-    [ConfigFile.tailscaled]: encode(JSON.stringify(tailscaled)),
+    [ConfigFile.tailscaled]: encode(JSON.stringify(tailscaled) + ending),
     [ConfigFile.serve]: encode(JSON.stringify(config.serve)),
     ...(config.mappings && { [ConfigFile.mappings]: encode(JSON.stringify(config.mappings)) }),
   };
 }
 
+function preferencesIn(tailscaled: object): string {
+  return JSON.stringify({ ...tailscaled, AuthKey: undefined });
+}
+
 /** A config Secret as the cluster has it. */
 export class StoredConfig {
   readonly authKey: string | undefined;
+  /** Whether it was changed while its pod was not serving. */
+  readonly provisional: boolean;
   readonly #tailscaled: Record<string, unknown>;
 
   constructor(readonly secret: Secret) {
-    this.#tailscaled = asRecord(parseJson(readKey(secret, ConfigFile.tailscaled)));
+    const text = readKey(secret, ConfigFile.tailscaled);
+    this.provisional = text?.endsWith('\n') ?? false;
+    this.#tailscaled = asRecord(parseJson(text));
     this.authKey = asString(this.#tailscaled.AuthKey) || undefined;
+  }
+
+  get preferences(): string {
+    return preferencesIn(this.#tailscaled);
   }
 
   get services(): unknown {
@@ -78,7 +99,13 @@ export class StoredConfig {
   /** All that a running pod acts on. The key matters only to one that is waiting for it. */
   content(withKey: boolean): string {
     const files = asRecord(this.secret.data);
-    const tailscaled = withKey ? this.#tailscaled : { ...this.#tailscaled, AuthKey: undefined };
-    return JSON.stringify([tailscaled, files[ConfigFile.serve], files[ConfigFile.mappings]]);
+    const key = withKey && this.authKey;
+    return [
+      this.preferences,
+      this.provisional,
+      key,
+      asString(files[ConfigFile.serve]),
+      asString(files[ConfigFile.mappings]),
+    ].join();
   }
 }

@@ -1,5 +1,5 @@
 import type { Options, ProxyClassSpec, Settings } from '../model/generated.js';
-import type { ReplicaConfig } from './config.js';
+import type { ReplicaConfig, StoredConfig } from './config.js';
 import type { ProxyIdentity } from './identity.js';
 
 /** What a proxy does. Dedicated proxies and pools differ only in this. */
@@ -27,7 +27,7 @@ export interface Blueprint {
   /** How many config Secrets the pod template mounts. */
   mounts: number;
   /** The replicas that have Secrets, which includes any still being retired. */
-  replicas: { ordinal: number; authKey: string | undefined }[];
+  replicas: { ordinal: number; authKey: string | undefined; config: StoredConfig | undefined; serving: boolean }[];
   /** Whether the disruption budget may hold up an eviction. */
   guarded: boolean;
 }

@@ -1,5 +1,5 @@
 import t from 'tap';
-import { startHooks, testKube } from './support/hooks.js';
+import { startHooks, testKube, testKube } from './support/hooks.js';
 import { annotationBytes, backend, backendRef, ingress, MAX_CHILD_BYTES, path, rule } from './support/objects.js';
 import { expose, Exposed, exposureOf } from './support/reconcile.js';
 
@@ -196,4 +196,26 @@ t.test('limits are stated, and the largest Ingress fits its objects', async (t) 
     const largest = Math.max(...[...reply.children, ...decoration.attachments].map(annotationBytes));
     t.ok(largest < MAX_CHILD_BYTES, `${largest} bytes`);
   }
+});
+
+t.test('an edit past the limits leaves the routes that fit', async (t) => {
+  const withPaths = (count) =>
+    ingress({ spec: { rules: [rule(Array.from({ length: count }, (_, index) => path(`/${index}`, 'web', 80)))] } });
+  const store = await expose(hooks, withPaths(250), [backend('web')]);
+  const config = store.serveConfig();
+  await store.edit(withPaths(251));
+  t.match(store.condition, { reason: 'ProxyInvalid', message: /Move "\/250" and the paths after it/ });
+  t.same(store.serveConfig(), config);
+});
+
+t.test('an Ingress whose Exposure never appears is told so, and asked about less often', async (t) => {
+  const kube = testKube();
+  const { decorate, clock } = startHooks({ kube });
+  const object = ingress();
+  Object.assign(object.metadata, { uid: 'stuck', generation: 1 });
+  t.equal((await decorate({ object })).resyncAfterSeconds, 2);
+  t.same(kube.events(), []);
+  clock.advance(40);
+  t.equal((await decorate({ object })).resyncAfterSeconds, 10);
+  t.match(kube.events(), [{ type: 'Warning', message: /has not been created/ }]);
 });

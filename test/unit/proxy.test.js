@@ -249,3 +249,19 @@ t.test('finalize does not wait for a scale-down that will not be applied', async
     t.equal((await web.step()).reply.finalized, true, finalizer);
   }
 });
+
+t.test('an edit made while the pod boots is delivered again once it serves', async (t) => {
+  const store = await running(hooks, service());
+  const file = () => atob(store.secret('-0-config').data['cap-95.hujson']);
+  store.setPods(1, 0);
+  const before = file();
+  await store.settle();
+  t.equal(file(), before, 'a restart alone writes nothing');
+
+  await store.edit(service({ annotations: { 'tailscale.com/hostname': 'renamed' } }));
+  const whileBooting = file();
+  store.setPods(1);
+  await store.settle();
+  t.not(file(), whileBooting);
+  t.same([JSON.parse(file()).Hostname, JSON.parse(file())], ['renamed', JSON.parse(whileBooting)]);
+});

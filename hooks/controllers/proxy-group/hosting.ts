@@ -105,7 +105,8 @@ async function releaseAll(
   if (services.length === 0) return { done: [] };
   // Orphaned pods go on serving, so their Services stay.
   if (fleet.retirements.some(({ left }) => left.some(({ why }) => why === 'orphaned'))) return { done: services };
-  const stopping = fleet.retirements.some(({ stopped }) => !stopped);
+  // A replica whose config is not to be seen may still be advertising anything.
+  const stopping = fleet.retirements.some(({ stopped }) => !stopped) || fleet.replicas.some(({ config }) => !config);
   const advertised = new Set(
     fleet.replicas.flatMap(({ config, state, serving }) => [
       ...asStrings(config?.services),

@@ -35,18 +35,11 @@ export function primaryHost({ spec }: Ingress): string | undefined {
 }
 
 export function ingressTarget(ingress: Ingress, options: Options, related: ObjectSet, settings: Settings): Target {
-  const paths = writtenPaths(ingress);
-  const bytes = paths.reduce((sum, { path }) => sum + encodeURI(path.toWellFormed()).length, 0);
-  if (paths.length > MAX_ROUTES || bytes > MAX_PATH_BYTES) {
-    return {
-      routes: [],
-      problem: `An Ingress may have at most ${MAX_ROUTES} paths, of ${MAX_PATH_BYTES} bytes in all. Split this one.`,
-    };
-  }
   const primary = primaryHost(ingress);
   const routes = new Map<string, Route>();
   const warnings = new Set<string>();
-  for (const { host, path, pathType, backend, isDefault } of paths) {
+  const size = { paths: 0, backends: 0 };
+  for (const { host, path, pathType, backend, isDefault } of writtenPaths(ingress)) {
     const mount = posix.normalize(`/${path}`).replace(/(.)\/$/, '$1');
     if (host && !isServed(host, primary, options.hostname)) {
       warnings.add(
@@ -62,20 +55,28 @@ export function ingressTarget(ingress: Ingress, options: Options, related: Objec
         warnings.add(`Path ${quote(path)} is matched as a prefix, since exact matching is not available.`);
       const resolved = resolve(backend, namespaceOf(ingress), related, settings);
       if ('fault' in resolved) warnings.add(`Path ${quote(mount)} answers 502. ${resolved.fault}`);
-      routes.set(mount, { mount, backend: 'url' in resolved ? resolved.url : undefined });
+      const route = { mount, backend: 'url' in resolved ? resolved.url : undefined };
+      size.paths += encodeURI(mount.toWellFormed()).length;
+      size.backends += route.backend?.length ?? 0;
+      // The routes that fit are still returned, so that a running proxy goes on serving them.
+      if (routes.size >= MAX_ROUTES || size.paths > MAX_PATH_BYTES || size.backends > MAX_BACKEND_BYTES) {
+        return { routes: [...routes.values()], problem: tooLarge(mount) };
+      }
+      routes.set(mount, route);
     }
-  }
-  if ([...routes.values()].reduce((sum, { backend = '' }) => sum + backend.length, 0) > MAX_BACKEND_BYTES) {
-    return {
-      routes: [],
-      problem: `The backend addresses of an Ingress's paths may be at most ${MAX_BACKEND_BYTES} bytes in all. Split this one.`,
-    };
   }
   const problem =
     routes.size > 0
       ? undefined
       : ['The Ingress has no route to serve. Add a rule or a default backend.', ...warnings].slice(0, 4).join(' ');
   return { routes: [...routes.values()], warnings: [...warnings], problem };
+}
+
+function tooLarge(firstOver: string): string {
+  return (
+    `An Ingress may have at most ${MAX_ROUTES} paths, of ${MAX_PATH_BYTES} bytes in all, with ${MAX_BACKEND_BYTES} bytes of backend addresses. ` +
+    `Move ${quote(firstOver)} and the paths after it, which are not served, to another Ingress.`
+  );
 }
 
 /** `web` and `web.tailnet.ts.net` are one host, and a wildcard counts if it covers ours or is all there is. */

@@ -79,8 +79,6 @@ export class Site {
     if (!ownersOf(before).includes(this.owner) || ownersOf(after).includes(this.owner)) return;
     const user = [...this.members.values()].find(({ hostname }) => before.name === `svc:${hostname}`);
     this.world.require(!user, `${before.name} was taken from ${user?.name}, which still wants it`);
-    // Foreground deletion takes the pods and their Secrets at once, so nothing can be withdrawn first.
-    if (this.isCollected) return;
     this.world.require(
       !this.advertises(before.name),
       `${before.name} was released while ${this.cluster.name} advertised it`,

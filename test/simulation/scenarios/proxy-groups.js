@@ -120,7 +120,6 @@ async function deleteGroup(site) {
   site.members.clear();
   const propagationPolicy = world.random.pick(['Background', 'Foreground']);
   world.count('group deletion', `${site.cluster.name} ${propagationPolicy}`);
-  site.isCollected = propagationPolicy === 'Foreground';
   api.delete(group, { propagationPolicy });
   await world.until(() => api.get(group) && `${site.cluster.name} still has its group`);
   for (const member of members) site.delete(member);
