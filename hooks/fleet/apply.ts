@@ -49,7 +49,9 @@ export async function applyFleet(
   let trouble: Verdict | undefined =
     troubles.find((found) => found?.reason === 'ProxyFailed') ?? troubles.find(Boolean);
   if (unready && !trouble && waited >= DIAGNOSE_AFTER_SECONDS) {
-    const overdue = unseen && (unseen.kind !== 'StatefulSet' || waited >= 3 * DIAGNOSE_AFTER_SECONDS);
+    // A StatefulSet is first asked for when its pods have keys.
+    const asked = unready.key ? Math.min(waited, secondsSince(unready.key.issuedAt, context.now)) : waited;
+    const overdue = unseen && (unseen.kind !== 'StatefulSet' || asked >= DIAGNOSE_AFTER_SECONDS);
     if (overdue) trouble = neverAppeared(fleet, unseen);
     else if (!unseen) trouble = await diagnose(context, proxy, unready.pod, workload.mode === 'kernel', waited);
   }

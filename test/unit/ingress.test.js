@@ -1,5 +1,5 @@
 import t from 'tap';
-import { startHooks, testKube, testKube } from './support/hooks.js';
+import { startHooks, testKube } from './support/hooks.js';
 import { annotationBytes, backend, backendRef, ingress, MAX_CHILD_BYTES, path, rule } from './support/objects.js';
 import { expose, Exposed, exposureOf } from './support/reconcile.js';
 

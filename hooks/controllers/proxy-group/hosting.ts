@@ -2,19 +2,15 @@
 import { ApiError, attempt } from '../../control-plane/control-plane.js';
 import type { Context } from '../../fleet/context.js';
 import { troubleOf, type Trouble } from '../../fleet/plan.js';
-import { failed, invalid, pending, secondsSince } from '../../model/conditions.js';
+import { invalid, pending } from '../../model/conditions.js';
 import type { MarkedService, ProxyGroup } from '../../model/generated.js';
-import { asStrings } from '../../model/json.js';
 import { Annotation } from '../../model/keys.js';
 import { digest } from '../../model/names.js';
-import { subjectOf } from '../controller.js';
 import type { Member } from '../pool/members.js';
 import type { Pool } from '../pool/pool.js';
 import type { Claim, Claims } from './claims.js';
-import { host, release } from './tailscale-services.js';
-
-/** So that a sync answers in time however many members change at once. */
-const CHANGES_PER_SYNC = 50;
+import { releaseAll } from './release.js';
+import { CHANGES_PER_SYNC, host } from './tailscale-services.js';
 
 export interface Hosting {
   claims: Claim[];
@@ -55,11 +51,10 @@ export async function hostClaims(
   };
 
   const wanted = new Set(claims.map(({ service }) => service.name));
-  const observed = [...claims.flatMap(({ address }) => address ?? []), ...abandoned].flatMap(
-    ({ spec }) => spec.service ?? [],
-  );
+  // Claims count before they are observed too, in case a stale call has dropped them from the status.
+  const claimed = [...claims, ...abandoned.map(({ spec }) => spec)].flatMap(({ service }) => service ?? []);
   const marked = new Map(
-    [...(group.status?.services ?? []), ...observed].map(({ name, owner }) => [name, { name, owner }]),
+    [...(group.status?.services ?? []), ...claimed].map(({ name, owner }) => [name, { name, owner }]),
   );
   const unwanted = [...marked.values()].filter(({ name }) => !wanted.has(name));
   const [settled, releases] = await Promise.all([Promise.all(claims.map(settle)), releaseAll(context, pool, unwanted)]);
@@ -94,47 +89,4 @@ function explain({ service }: Claim, result: string[] | 'foreign' | ApiError): T
   return invalid(
     `The name ${service.name} is taken by a Tailscale Service that tailnet-lb did not make. Delete that, or choose another name with ${Annotation.hostname}.`,
   );
-}
-
-/** Releases only Services that no replica advertises any more. */
-async function releaseAll(
-  context: Context,
-  { fleet, call }: Pool,
-  services: MarkedService[],
-): Promise<{ done: MarkedService[]; trouble?: Trouble }> {
-  if (services.length === 0) return { done: [] };
-  // Orphaned pods go on serving, so their Services stay.
-  if (fleet.retirements.some(({ left }) => left.some(({ why }) => why === 'orphaned'))) return { done: services };
-  // A replica whose config is not to be seen may still be advertising anything.
-  const stopping = fleet.retirements.some(({ stopped }) => !stopped) || fleet.replicas.some(({ config }) => !config);
-  const advertised = new Set(
-    fleet.replicas.flatMap(({ config, state, serving }) => [
-      ...asStrings(config?.services),
-      ...(serving ? state.advertisedServices : []),
-    ]),
-  );
-  const quiet = stopping ? [] : services.filter(({ name }) => !advertised.has(name)).slice(0, CHANGES_PER_SYNC);
-
-  const api = context.credentials.api?.services;
-  const noApi = {
-    ...failed('Tailscale Services cannot be deleted without Tailscale API credentials. Restore them.'),
-    retryAfter: 15,
-  };
-  const troubles = await Promise.all(
-    quiet.map(async (service) => {
-      if (!api) return noApi;
-      const error = await attempt(() => release(api, service));
-      return error instanceof ApiError ? troubleOf(error) : undefined;
-    }),
-  );
-  const waited = secondsSince(call.parent.metadata.deletionTimestamp, context.now);
-  if (!call.finalizing || waited < context.settings.DEVICE_DELETE_DEADLINE_SECONDS) {
-    return { done: quiet.filter((_, index) => !troubles[index]), trouble: troubles.find(Boolean) };
-  }
-  for (const { name } of quiet.filter((_, index) => troubles[index])) {
-    const message = `Tailscale Service ${name} is left behind: the control plane could not delete it in time. Delete it in the admin console.`;
-    context.log.warn({ service: name }, message);
-    context.cluster?.recordEvent(subjectOf(call.parent), { type: 'Warning', reason: 'ServiceLeftBehind', message });
-  }
-  return { done: quiet };
 }

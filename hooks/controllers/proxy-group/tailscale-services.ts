@@ -5,6 +5,8 @@ import { asStrings, parseJson } from '../../model/json.js';
 import { Annotation } from '../../model/keys.js';
 import { unique } from '../../model/objects.js';
 
+/** So that a sync answers in time however many members change at once. */
+export const CHANGES_PER_SYNC = 50;
 const COMMENT = 'Managed by tailnet-lb. Changes made here may be overwritten.';
 
 /** Under a key of our own: the official operator adds itself to any Service that bears its mark. */

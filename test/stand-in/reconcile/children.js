@@ -14,9 +14,14 @@ function create(store, parent, wanted) {
   return tolerating([CONFLICT], () => store.create(withOwner(withLastApplied(wanted, wanted), parent)));
 }
 
+/** Observed objects are never modified, so one that matched a reply still matches the same reply. */
+const matched = new WeakMap();
+
 function update(store, method, observed, wanted) {
+  const text = JSON.stringify(wanted);
+  if (matched.get(observed) === text) return;
   const updated = updatedChild(observed, wanted);
-  if (isDeleted(observed) || isDeepStrictEqual(updated, observed)) return;
+  if (isDeleted(observed) || isDeepStrictEqual(updated, observed)) return void matched.set(observed, text);
   if (method === 'Recreate') return remove(store, observed);
   if (method === 'InPlace') return tolerating([NOT_FOUND, CONFLICT], () => store.update(updated));
 }
