@@ -32,6 +32,8 @@ const [client] = await Promise.all([
   install({ OPERATOR_LOGIN_SERVER: headscale.url, HEADSCALE_USER: headscale.userName }),
   startApp(namespace, APP),
 ]);
+// An earlier run's key is of the same kind, so the hooks would not show when they have the new one.
+await useCredentials('none');
 await useCredentials('headscale', { 'headscale-api-key': { 'api-key': headscale.apiKey } });
 
 const nodeOf = async (id) => (await headscale.nodes()).find((node) => node.id === id);
@@ -41,14 +43,8 @@ together(t, 'on Headscale', {
     const before = await expose(namespace, 'lost');
     await headscale.deleteNode(before.id);
     // Headscale tells a deleted node nothing, so this waits for the hooks to list the nodes.
-    const after = await eventually(
-      'a new node serves',
-      async () => {
-        const now = await serving(before.service);
-        return now.pod.metadata.uid !== before.pod.metadata.uid && now;
-      },
-      180,
-    );
+    await hasCondition(before.service, 'ProxyPending', /is not on the tailnet/, { seconds: 150 });
+    const after = await serving(before.service);
     t.equal(after.hostname, before.hostname);
     t.match(await nodeOf(after.id), { givenName: 'lost' });
     t.match(await fetched(client, `http://${after.ip}/`), { name: APP });
