@@ -1,7 +1,8 @@
+import { existsSync, readFileSync } from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
 import { text } from 'node:stream/consumers';
-import type { KubeConfig } from '@kubernetes/client-node';
+import { hostAndPort } from '../model/addresses.js';
 import { asRecord, asString, parseJson } from '../model/json.js';
 
 export type Method = 'GET' | 'POST' | 'PUT' | 'PATCH';
@@ -27,13 +28,41 @@ export interface ConnectOptions {
   context?: string;
 }
 
+const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
+
+interface Access {
+  server: string;
+  proxyUrl?: string;
+  authorize: (options: https.RequestOptions) => Promise<void> | void;
+}
+
 export function pathTo(resource: string, namespace: string, name?: string, api = '/api/v1'): string {
   const steps = ['namespaces', namespace, resource, name].filter((step) => step !== undefined);
   return `${api}/${steps.map(encodeURIComponent).join('/')}`;
 }
 
 /** Uses the pod's ServiceAccount or the user's kubeconfig. */
-export async function connect({ timeoutMs, kubeconfig, context }: ConnectOptions): Promise<KubeApi> {
+export async function connect(options: ConnectOptions): Promise<KubeApi> {
+  return clientFor(podAccess(options) ?? (await kubeconfigAccess(options)), options.timeoutMs);
+}
+
+/** A pod needs only two files, which spares it the 40 MiB that client-node takes. */
+function podAccess({ kubeconfig, context }: ConnectOptions): Access | undefined {
+  const { KUBECONFIG: path, KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = 443 } = process.env;
+  const chosen = [kubeconfig, context, path].some(Boolean);
+  if (chosen || !host || !existsSync(`${SERVICE_ACCOUNT}/token`)) return undefined;
+  return {
+    server: `https://${hostAndPort(host, Number(port))}`,
+    // Read each time, since the kubelet rotates them.
+    authorize(options) {
+      const token = readFileSync(`${SERVICE_ACCOUNT}/token`, 'utf8').trim();
+      options.ca = readFileSync(`${SERVICE_ACCOUNT}/ca.crt`, 'utf8');
+      Object.assign(options.headers ?? {}, { authorization: `Bearer ${token}` });
+    },
+  };
+}
+
+async function kubeconfigAccess({ kubeconfig, context }: ConnectOptions): Promise<Access> {
   // Imported late: it costs most of a second, and hooks with no cluster never need it.
   const { KubeConfig } = await import('@kubernetes/client-node/dist/config.js');
   const config = new KubeConfig();
@@ -44,11 +73,11 @@ export async function connect({ timeoutMs, kubeconfig, context }: ConnectOptions
   if (!config.getCurrentCluster() || config.getCurrentContext() === 'loaded-context') {
     throw new KubeError('No cluster is configured. Set KUBECONFIG, or choose a context that exists.');
   }
-  return clientFor(config, timeoutMs);
+  const { server = '', proxyUrl } = config.getCurrentCluster() ?? {};
+  return { server, proxyUrl, authorize: (options) => config.applyToHTTPSOptions(options) };
 }
 
-function clientFor(config: KubeConfig, timeoutMs: number): KubeApi {
-  const { server = '', proxyUrl } = config.getCurrentCluster() ?? {};
+function clientFor({ server, proxyUrl, authorize }: Access, timeoutMs: number): KubeApi {
   const protocol = server.startsWith('https:') ? https : http;
   const agent = new protocol.Agent({ keepAlive: true, maxSockets: 16 });
 
@@ -58,7 +87,7 @@ function clientFor(config: KubeConfig, timeoutMs: number): KubeApi {
       method,
       headers: { 'content-type': contentType, 'user-agent': 'tailnet-lb' },
     };
-    await config.applyToHTTPSOptions(options);
+    await authorize(options);
     if (!proxyUrl) options.agent = agent;
     options.signal = AbortSignal.timeout(timeoutMs);
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {

@@ -19,8 +19,9 @@ import type {
   ExposureStatus,
   KubeObject,
 } from '../model/generated.js';
+import { EXPOSURE_FINALIZER } from '../model/keys.js';
 import { exposureName } from '../model/names.js';
-import { namespaceOf, type ObjectSet } from '../model/objects.js';
+import { namespaceOf, unique, type Child, type ObjectSet } from '../model/objects.js';
 import { readExposure } from '../sources/read.js';
 import type { Report, Source } from '../sources/source.js';
 import { subjectOf } from './controller.js';
@@ -60,13 +61,19 @@ export async function decorate(
   }
   return {
     status: source.status(object, report, now),
-    attachments: [exposure],
+    attachments: [withFinalizer(exposure, observed)],
     resyncAfterSeconds: soonest(
       waited === undefined ? undefined : backOff(waited, 2),
       awaitsBackend(exposure.spec) ? 30 : undefined,
       await publish(report),
     ),
   };
+}
+
+/** Spares Metacontroller the write that adds it. Its merge replaces the whole list, so the others are repeated. */
+function withFinalizer(exposure: Child & Exposure, observed: Exposure | undefined): Child & Exposure {
+  const finalizers = unique([...(observed?.metadata.finalizers ?? []), EXPOSURE_FINALIZER]);
+  return { ...exposure, metadata: { ...exposure.metadata, finalizers } };
 }
 
 export function reportOf({ metadata, spec }: Exposure, status: ExposureStatus | undefined): Report {

@@ -65,5 +65,7 @@ export const CONTROLLERS = [
   { name: 'tailnet-lb-ingresses', resource: 'decoratorcontrollers' },
 ] as const;
 
+export const EXPOSURE_FINALIZER = 'metacontroller.io/compositecontroller-tailnet-lb-exposures';
+
 /** The ConfigMap, in the operator's namespace, that lists devices which could not be deleted. */
 export const ABANDONED_DEVICES = 'tailnet-lb-abandoned-devices';

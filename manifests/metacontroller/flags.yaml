@@ -9,7 +9,7 @@ spec:
       containers:
         - name: metacontroller
           args:
-            - --workers=50
+            - --workers=16
             - --client-go-qps=500
             - --client-go-burst=1000
             - --discovery-interval=10s

@@ -4,7 +4,7 @@ fullnameOverride: metacontroller
 image:
   tag: v4.17.2
 commandArgs:
-  - --workers=50
+  - --workers=16
   - --client-go-qps=500
   - --client-go-burst=1000
   - --discovery-interval=10s

@@ -265,3 +265,14 @@ t.test('an edit made while the pod boots is delivered again once it serves', asy
   t.not(file(), whileBooting);
   t.same([JSON.parse(file()).Hostname, JSON.parse(file())], ['renamed', JSON.parse(whileBooting)]);
 });
+
+t.test('a stale call does not date a transition anew, since each new date would be a write', async (t) => {
+  const own = startHooks();
+  const store = await running(own, service());
+  store.setPods(1, 0);
+  const stale = structuredClone(store.request);
+  const first = await own.sync(stale);
+  own.clock.advance(3);
+  t.same((await own.sync(stale)).status.conditions, first.status.conditions);
+  t.equal(first.status.conditions[0].status, 'False');
+});

@@ -57,7 +57,7 @@ export async function syncExposure(
 
   const awaitsRelated = reason !== 'ProxyCreated' && (options.pool ?? options.proxyClass) !== undefined;
   return {
-    status: statusOf(exposure, outcome, applied, context.now),
+    status: statusOf(exposure, outcome, applied, context),
     children: applied.children,
     resyncAfterSeconds: soonest(applied.resyncAfterSeconds, awaitsRelated ? RECHECK_RELATED_SECONDS : undefined),
     finalized: finalizing ? finalized : undefined,

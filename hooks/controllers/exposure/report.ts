@@ -1,22 +1,28 @@
 // Computes what an Exposure's status says.
 import type { Applied } from '../../fleet/apply.js';
+import type { Context } from '../../fleet/context.js';
 import type { Replica } from '../../fleet/plan.js';
 import type { Fleet } from '../../fleet/tend.js';
 import { familyOf, type Family } from '../../model/addresses.js';
 import {
   ConditionType,
   created,
+  findCondition,
   nextCondition,
   pending,
   proxyCondition,
+  secondsSince,
   type Verdict,
 } from '../../model/conditions.js';
 import { ownerOf } from '../../model/exposure.js';
-import type { Address, Exposure, ExposureStatus, Options } from '../../model/generated.js';
+import type { Address, Condition, Exposure, ExposureStatus, Options } from '../../model/generated.js';
 import { unique, unlessEmpty } from '../../model/objects.js';
 import { servedPorts } from '../../proxy/serve.js';
 import type { Decision } from './decide.js';
 import { hostnameOf } from './workload.js';
+
+/** How long a call's status is assumed to lag, at worst. */
+const STALE_SECONDS = 60;
 
 /** One message for the whole of an ordinary start, since each change of it costs writes. */
 export function starting(exposureName: string): Verdict {
@@ -56,18 +62,31 @@ export function statusOf(
   exposure: Exposure,
   { verdict, addresses, webPorts }: Outcome,
   applied: Applied,
-  now: number,
+  context: Context,
 ): ExposureStatus {
+  const { now } = context;
   const before = exposure.status?.conditions;
   const warnings = exposure.spec.warnings?.join(' ');
   // A Service shows this one condition, so it carries the warnings too.
   const message = warnings && verdict.reason !== 'ProxyInvalid' ? `${verdict.message} ${warnings}` : verdict.message;
-  const conditions = [proxyCondition(before, { ...verdict, message }, now)];
+  const conditions = [readiness(context, exposure, { ...verdict, message })];
   if (warnings)
     conditions.push(
       nextCondition(before, { type: ConditionType.asWritten, met: false, reason: 'Adjusted', message: warnings }, now),
     );
   return { ...applied.status, conditions, addresses: unlessEmpty(addresses), webPorts: unlessEmpty(webPorts) };
+}
+
+/** A stale call must not date a transition anew: each new time is a write, and each write brings another call. */
+function readiness({ memory, now }: Context, { metadata: { uid }, status }: Exposure, verdict: Verdict): Condition {
+  const next = proxyCondition(status?.conditions, verdict, now);
+  if (!uid) return next;
+  const latest = memory.transitions.get(uid);
+  const isRecent = latest?.status === next.status && secondsSince(latest.lastTransitionTime, now) < STALE_SECONDS;
+  const isShown = findCondition(status?.conditions, next.type)?.status === next.status;
+  const condition = isRecent && !isShown ? { ...next, lastTransitionTime: latest.lastTransitionTime } : next;
+  memory.transitions.set(uid, { status: condition.status, lastTransitionTime: condition.lastTransitionTime });
+  return condition;
 }
 
 function dedicatedOutcome(exposure: Exposure, options: Options, fleet: Fleet): Outcome {
