@@ -56,11 +56,12 @@ export async function applyFleet(
     else if (!unseen) trouble = await diagnose(context, proxy, unready.pod, workload.mode === 'kernel', waited);
   }
 
+  const delivery = intent === 'run' ? await deliver(context, fleet, otherFiles) : undefined;
   const records = [...replicas, ...retiring];
   const status = {
     devices: unlessEmpty(records.flatMap(({ devices }) => devices)),
     keys: unlessEmpty(records.flatMap(({ key }) => key ?? [])),
-    delivered: intent === 'run' ? await deliver(context, fleet, otherFiles) : undefined,
+    delivered: delivery?.digest,
     unreadySince,
     retiringSince: fleet.retiringSince,
     https: removed ? undefined : fleet.https,
@@ -69,6 +70,7 @@ export async function applyFleet(
     ...troubles.map((found) => found && (found.retryAfter ?? 15)),
     // Metacontroller swallows "already exists", and the other object's deletion wakes nobody.
     unseen && backOff(waited, 5),
+    delivery?.failed ? 5 : undefined,
     unready && backOff(waited, DIAGNOSE_AFTER_SECONDS),
     context.credentials.api?.isListed && replicas.length > 0 ? 2 * LISTING_SECONDS : undefined,
   );
@@ -130,14 +132,14 @@ async function deliver(
   { cluster }: Context,
   { plan: { owner, proxy }, replicas }: Fleet,
   otherFiles: string,
-): Promise<string | undefined> {
+): Promise<{ digest: string | undefined; failed?: boolean }> {
   const before = owner.status?.delivered;
-  if (!cluster || replicas.some(({ config }) => !config)) return before;
+  if (!cluster || replicas.some(({ config }) => !config)) return { digest: before };
   const current = digest(replicas.map(({ config, state }) => config?.content(state.asksForKey)).join() + otherFiles);
-  if (current === before || before === undefined) return current;
+  if (current === before || before === undefined) return { digest: current };
   const running = replicas.slice(0, proxy.pods);
   const nudged = await Promise.all(running.map(({ pod }) => cluster.nudge(proxy.identity.namespace, pod, current)));
-  return nudged.every(Boolean) ? current : before;
+  return nudged.every(Boolean) ? { digest: current } : { digest: before, failed: true };
 }
 
 function neverAppeared({ plan: { owner } }: Fleet, { kind, metadata }: Child): Verdict {

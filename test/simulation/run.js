@@ -11,7 +11,7 @@ export const SCENARIOS = {
   devices: { script: deviceLifeCycles, controlPlanes: ALL, faults: true, seeds: 125 },
   'calm-devices': { script: deviceLifeCycles, controlPlanes: ALL, faults: false, seeds: 8 },
   'proxy-groups': { script: proxyGroupMembers, controlPlanes: ['tailscale'], faults: true, seeds: 6 },
-  'cluster-configs': { script: clusterConfigMembers, controlPlanes: ALL, faults: true, seeds: 8 },
+  'cluster-configs': { script: clusterConfigMembers, controlPlanes: ALL, faults: true, seeds: 24 },
 };
 
 /** Resolves to how often each thing occurred, and a report for each seed that failed. */

@@ -118,7 +118,9 @@ function dedicatedOutcome(exposure: Exposure, options: Options, fleet: Fleet): O
   const addresses = serving.map(({ address }) => address);
   const notes = serving.flatMap(({ replica, address }) => {
     const [wanted, granted] = [hostnameOf(options.hostname, replica.ordinal), address.hostname?.split('.')[0]];
-    return granted && granted !== wanted ? [`The tailnet granted the name ${granted} instead of ${wanted}.`] : [];
+    return granted && granted !== wanted
+      ? [`The tailnet granted the name ${granted} instead of ${wanted}: that one is taken, or a rename is under way.`]
+      : [];
   });
   if (serving.length < fleet.replicas.length)
     notes.push(`${serving.length} of ${fleet.replicas.length} replicas are ready.`);
