@@ -247,9 +247,11 @@ export interface ExposureSpec {
 export interface Options {
   hostname: string;
   /**
+   * Absent means PROXY_TAGS, so that changing that setting never puts an Exposure outside the policy.
+   *
    * @maxItems 50
    */
-  tags: string[];
+  tags?: string[];
   ephemeral?: boolean;
   mode: 'userspace' | 'kernel';
   replicas: number;

@@ -20,7 +20,7 @@ export function findViolation(settings: Settings, namespace: string, options: Op
   if (outside(settings.ALLOWED_NAMESPACES)) {
     return `Namespace ${namespace} may not expose anything. An admin can add it to ALLOWED_NAMESPACES.`;
   }
-  const tag = options.tags.find((wanted) => !mayUseTag(settings, namespace, wanted));
+  const tag = options.tags?.find((wanted) => !mayUseTag(settings, namespace, wanted));
   if (tag) {
     return `Namespace ${namespace} may not use ${tag}. Remove it from ${Annotation.tags}, or have an admin add ${namespace}=${tag} to ALLOWED_TAGS.`;
   }

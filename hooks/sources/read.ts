@@ -91,7 +91,7 @@ function readOptions(source: Source, object: KubeObject, reading: Reading): Opti
     );
   }
   const options: Options = {
-    tags: annotations.tags(Annotation.tags) ?? settings.PROXY_TAGS,
+    tags: annotations.tags(Annotation.tags),
     replicas: annotations.integer(Annotation.replicas, 1, MAX_REPLICAS) ?? 1,
     ephemeral: (annotations.flag(Annotation.ephemeral) ?? settings.PROXY_EPHEMERAL) || undefined,
     proxyClass:

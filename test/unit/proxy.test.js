@@ -276,3 +276,10 @@ t.test('a stale call does not date a transition anew, since each new date would 
   t.same((await own.sync(stale)).status.conditions, first.status.conditions);
   t.equal(first.status.conditions[0].status, 'False');
 });
+
+t.test('new default tags stop no proxy, even before its Service has been read again', async (t) => {
+  const policy = { ALLOWED_TAGS: '-' };
+  const store = await running(startHooks({ env: policy }), service());
+  const { children } = await startHooks({ env: { ...policy, PROXY_TAGS: 'tag:new' } }).sync(store.request);
+  t.same(children, store.reply.children);
+});

@@ -43,7 +43,7 @@ export async function syncExposure(
 
   const decision = decide(call, proxy, settings);
   const { intent, options } = decision;
-  const { replicas, tags, ephemeral = false } = options;
+  const { replicas, tags = settings.PROXY_TAGS, ephemeral = false } = options;
   const fleet = await tendFleet(context, { owner: exposure, proxy, intent, replicas, tags, ephemeral });
   const applied = await applyFleet(context, fleet, dedicatedWorkload(exposure, decision, fleet));
   const outcome = outcomeOf(exposure, decision, fleet, applied, finalizing);

@@ -29,7 +29,7 @@ export async function hostClaims(
 ): Promise<Hosting> {
   const wantedOf = ({ member }: Claim): { ports: string[]; tags: string[] } => ({
     ports: portsOf(member, pool.fleet.https),
-    tags: member.options.tags,
+    tags: member.options.tags ?? context.settings.PROXY_TAGS,
   });
   const stamp = (claim: Claim): string => digest(JSON.stringify(wantedOf(claim)));
   const due = claims.filter((claim) => claim.address && claim.member.active && claim.service.applied !== stamp(claim));

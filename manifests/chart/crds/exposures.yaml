@@ -91,7 +91,6 @@ spec:
                   type: object
                   required:
                     - hostname
-                    - tags
                     - mode
                     - replicas
                   properties:
@@ -99,6 +98,7 @@ spec:
                       type: string
                       pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                     tags:
+                      description: Absent means PROXY_TAGS, so that changing that setting never puts an Exposure outside the policy.
                       type: array
                       items:
                         type: string
