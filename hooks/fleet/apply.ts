@@ -11,8 +11,9 @@ import type { FleetStatus, Trouble } from './plan.js';
 import { diagnose } from './readiness.js';
 import type { Fleet } from './tend.js';
 
-/** A start that takes longer than this gets looked into. */
-const DIAGNOSE_AFTER_SECONDS = 20;
+/** A start that takes about this long gets looked into. */
+const DIAGNOSE_AFTER_SECONDS = 30;
+const WAIT_STEP_MS = 10_000;
 /** A replica that stays down must not hold up a node drain for ever. */
 const UNGUARD_AFTER_SECONDS = 300;
 /** No proxy has more replicas, whatever volumes someone adds to its StatefulSet. */
@@ -40,7 +41,7 @@ export async function applyFleet(
   const retiring = fleet.retirements.filter(({ done }) => !done);
   const removed = intent === 'remove' && retiring.length === 0;
   const unready = intent === 'run' ? replicas.find(({ serving }) => !serving) : undefined;
-  const unreadySince = unready && (owner.status?.unreadySince ?? startOfWait(context, fleet));
+  const unreadySince = unready && (owner.status?.unreadySince ?? startOfWait(context.now));
   const waited = secondsSince(unreadySince, context.now);
 
   const children = removed ? [] : render(context, fleet, workload, waited < UNGUARD_AFTER_SECONDS);
@@ -77,9 +78,9 @@ export async function applyFleet(
   return { children, status, trouble, resyncAfterSeconds, removed };
 }
 
-/** The same answer for repeated first calls, so that they cost one write. */
-function startOfWait({ now }: Context, { plan: { owner } }: Fleet): string {
-  return (!owner.status && owner.metadata.creationTimestamp) || timestamp(now);
+/** Rounded down, so that repeated calls with a stale status mostly agree, and cost one write. */
+function startOfWait(now: number): string {
+  return timestamp(now - (now % WAIT_STEP_MS));
 }
 
 function render(context: Context, fleet: Fleet, workload: Workload, guarded: boolean): Child[] {

@@ -4,7 +4,7 @@ import { readOrCreateToken } from '#hooks/cluster/hook-token.js';
 import { KubeError } from '#hooks/cluster/kube-api.js';
 import { startHooks, testKube } from './support/hooks.js';
 import { service } from './support/objects.js';
-import { expose, running } from './support/reconcile.js';
+import { expose, exposureOf, running } from './support/reconcile.js';
 
 function versionedSecret(data) {
   const api = { secret: { metadata: { resourceVersion: 1 }, data } };
@@ -91,4 +91,11 @@ t.test('a Kubernetes API that fails does not fail a sync', async (t) => {
   web.setPods(2, 1);
   t.equal((await web.settle()).published.length, 1);
   t.match(web.hooks.log.lines.map(({ message }) => message).join(), 'A Kubernetes call failed: forbidden');
+});
+
+t.test('a first sync that comes late, as in a burst, blames nobody', async (t) => {
+  const hooks = startHooks();
+  const parent = await exposureOf(hooks, service());
+  hooks.clock.advance(300);
+  t.match((await hooks.sync({ parent })).status.conditions, [{ reason: 'ProxyPending', message: /^Waiting for/ }]);
 });

@@ -25,7 +25,7 @@ export async function requestsSince(mark, filter = {}) {
     .slice(0, -1)
     .filter((line) => line.startsWith('{"kind":"Event"'))
     .map((line) => {
-      const { stageTimestamp: time, user, verb, responseStatus, objectRef = {} } = JSON.parse(line);
+      const { requestReceivedTimestamp: time, user, verb, responseStatus, objectRef = {} } = JSON.parse(line);
       const { apiGroup: group = '', resource, subresource, namespace, name } = objectRef;
       const code = responseStatus?.code;
       return { time, user: user.username, verb, code, group, resource, subresource, namespace, name };
