@@ -1,12 +1,10 @@
 import { LISTING_SECONDS } from '../control-plane/headscale.js';
 import { backOff, failed, secondsSince, soonest, timestamp, type Verdict } from '../model/conditions.js';
-import { Annotation } from '../model/keys.js';
-import { configSecretName, digest } from '../model/names.js';
 import { unlessEmpty, type Child } from '../model/objects.js';
-import { renderProxy } from '../proxy/children.js';
-import { CONFIG_VOLUME } from '../proxy/containers.js';
 import type { Workload } from '../proxy/workload.js';
+import { fleetChildren } from './children.js';
 import type { Context } from './context.js';
+import { deliver } from './deliver.js';
 import type { FleetStatus, Trouble } from './plan.js';
 import { diagnose } from './readiness.js';
 import type { Fleet } from './tend.js';
@@ -16,8 +14,6 @@ const DIAGNOSE_AFTER_SECONDS = 30;
 const WAIT_STEP_MS = 10_000;
 /** A replica that stays down must not hold up a node drain for ever. */
 const UNGUARD_AFTER_SECONDS = 300;
-/** No proxy has more replicas, whatever volumes someone adds to its StatefulSet. */
-const MAX_MOUNTS = 64;
 
 export interface Applied {
   children: Child[];
@@ -44,7 +40,7 @@ export async function applyFleet(
   const unreadySince = unready && (owner.status?.unreadySince ?? startOfWait(context.now));
   const waited = secondsSince(unreadySince, context.now);
 
-  const children = removed ? [] : render(context, fleet, workload, waited < UNGUARD_AFTER_SECONDS);
+  const children = removed ? [] : fleetChildren(context, fleet, workload, waited < UNGUARD_AFTER_SECONDS);
   const unseen = children.find((child) => !proxy.children.has(child));
   const troubles: (Trouble | undefined)[] = [...replicas, ...retiring].map(({ trouble }) => trouble);
   let trouble: Verdict | undefined =
@@ -81,66 +77,6 @@ export async function applyFleet(
 /** Rounded down, so that repeated calls with a stale status mostly agree, and cost one write. */
 function startOfWait(now: number): string {
   return timestamp(now - (now % WAIT_STEP_MS));
-}
-
-function render(context: Context, fleet: Fleet, workload: Workload, guarded: boolean): Child[] {
-  const { proxy, intent } = fleet.plan;
-  const retiring = fleet.retirements.filter(({ done }) => !done).map(({ ordinal }) => proxy.replica(ordinal));
-  const pods = intent === 'run' ? startable(context, fleet) : 0;
-  const mounted = proxy.statefulSet?.spec?.template?.spec?.volumes?.filter(({ name }) =>
-    name.startsWith(CONFIG_VOLUME),
-  );
-  const children = renderProxy({
-    identity: proxy.identity,
-    settings: context.settings,
-    workload: {
-      ...workload,
-      podAnnotations: { ...workload.podAnnotations, [Annotation.lostDevices]: lostDevices(fleet) },
-    },
-    pods,
-    mounts: Math.max(1, pods, Math.min(MAX_MOUNTS, mounted?.length ?? 0)),
-    replicas: [
-      ...fleet.replicas,
-      ...retiring.map(({ ordinal, config }) => ({ ordinal, config, authKey: config?.authKey, serving: false })),
-    ],
-    guarded,
-  });
-  const leaving = new Set(
-    retiring.flatMap(({ ordinal, pod }) => [pod, configSecretName(proxy.identity.name, ordinal)]),
-  );
-  const mayCreate = ({ kind, metadata }: Child): boolean =>
-    intent === 'run' && (kind === 'StatefulSet' ? pods > 0 : !leaving.has(metadata.name));
-  return children.filter((child) => mayCreate(child) || proxy.children.has(child));
-}
-
-/** A pod that boots before its key is there has to restart to use it, so new pods wait for a minted key. */
-function startable({ credentials }: Context, { plan, replicas }: Fleet): number {
-  const waiting = replicas.findIndex(
-    ({ ordinal, config, authKey, state }) => ordinal >= plan.proxy.pods && !(config && (authKey ?? state.claimedId)),
-  );
-  return credentials.api && waiting >= 0 ? waiting : replicas.length;
-}
-
-/** Changes once for each newly lost device, which restarts the pods so that the one concerned asks for a key. */
-function lostDevices({ plan, replicas }: Fleet): string | undefined {
-  const handled = plan.proxy.podAnnotation(Annotation.lostDevices);
-  const lost = replicas.flatMap(({ lostDevice }) => lostDevice ?? []);
-  return lost.every((id) => handled?.split(',').includes(id)) ? handled : lost.join(',');
-}
-
-/** Nudges the pods once the cluster holds files that they have not been told about. */
-async function deliver(
-  { cluster }: Context,
-  { plan: { owner, proxy }, replicas }: Fleet,
-  otherFiles: string,
-): Promise<{ digest: string | undefined; failed?: boolean }> {
-  const before = owner.status?.delivered;
-  if (!cluster || replicas.some(({ config }) => !config)) return { digest: before };
-  const current = digest(replicas.map(({ config, state }) => config?.content(state.asksForKey)).join() + otherFiles);
-  if (current === before || before === undefined) return { digest: current };
-  const running = replicas.slice(0, proxy.pods);
-  const nudged = await Promise.all(running.map(({ pod }) => cluster.nudge(proxy.identity.namespace, pod, current)));
-  return nudged.every(Boolean) ? { digest: current } : { digest: before, failed: true };
 }
 
 function neverAppeared({ plan: { owner } }: Fleet, { kind, metadata }: Child): Verdict {

@@ -15,7 +15,7 @@ const POD_FIELDS = {
 };
 
 /** These come first and never move, so a `$(…)` that names one is safe under Metacontroller's merge. */
-export const POD_VARIABLES: Variable[] = Object.entries(POD_FIELDS).map(([name, fieldPath]) => ({
+const POD_VARIABLES: Variable[] = Object.entries(POD_FIELDS).map(([name, fieldPath]) => ({
   name,
   valueFrom: { fieldRef: { apiVersion: 'v1', fieldPath } },
 }));

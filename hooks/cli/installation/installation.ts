@@ -9,7 +9,7 @@ import { credentialsFrom } from '../quiet.js';
 import type { Deployment } from './deployment.js';
 import { HookContainer } from './hook-container.js';
 
-export const DEPLOYMENT = 'tailnet-lb';
+const DEPLOYMENT = 'tailnet-lb';
 
 const CREDENTIAL_FILES = ['CLIENT_ID_FILE', 'CLIENT_SECRET_FILE', 'HEADSCALE_API_KEY_FILE', 'AUTH_KEY_FILE'] as const;
 

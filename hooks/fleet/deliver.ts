@@ -1,0 +1,18 @@
+import { digest } from '../model/names.js';
+import type { Context } from './context.js';
+import type { Fleet } from './tend.js';
+
+/** Nudges the pods once the cluster holds files that they have not been told about. */
+export async function deliver(
+  { cluster }: Context,
+  { plan: { owner, proxy }, replicas }: Fleet,
+  otherFiles: string,
+): Promise<{ digest: string | undefined; failed?: boolean }> {
+  const before = owner.status?.delivered;
+  if (!cluster || replicas.some(({ config }) => !config)) return { digest: before };
+  const current = digest(replicas.map(({ config, state }) => config?.content(state.asksForKey)).join() + otherFiles);
+  if (current === before || before === undefined) return { digest: current };
+  const running = replicas.slice(0, proxy.pods);
+  const nudged = await Promise.all(running.map(({ pod }) => cluster.nudge(proxy.identity.namespace, pod, current)));
+  return nudged.every(Boolean) ? { digest: current } : { digest: before, failed: true };
+}
