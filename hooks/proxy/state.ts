@@ -1,4 +1,4 @@
-import { createPrivateKey } from 'node:crypto';
+import { createPrivateKey, createPublicKey } from 'node:crypto';
 import { isAddress } from '../model/addresses.js';
 import type { Secret } from '../model/generated.js';
 import { asRecord, asString, asStrings, parseJson } from '../model/json.js';
@@ -7,6 +7,7 @@ import { readKey } from './secret-data.js';
 
 const DEVICE_ID = /^[A-Za-z0-9][\w-]{0,63}$/;
 const PRIVATE_KEY = /^privkey:([0-9a-f]{64})$/;
+const X25519_PKCS8_PREFIX = '302e020100300506032b656e04220420';
 const MAX_ADDRESSES = 8;
 
 /** What tailscaled wrote to its state Secret. The namespace's users can write it too, so garbage reads as absence. */
@@ -83,8 +84,6 @@ function validId(id: string | undefined): string | undefined {
 function publicKeyOf(privateKey: string | undefined): string | undefined {
   const hex = PRIVATE_KEY.exec(privateKey ?? '')?.[1];
   if (!hex) return undefined;
-  // JWK is several times faster than DER. The public half has to be there, but is derived anew.
-  const key = { kty: 'OKP', crv: 'X25519', x: '', d: Buffer.from(hex, 'hex').toString('base64url') };
-  const { x = '' } = createPrivateKey({ key, format: 'jwk' }).export({ format: 'jwk' });
-  return Buffer.from(x, 'base64url').toString('hex');
+  const key = createPrivateKey({ key: Buffer.from(X25519_PKCS8_PREFIX + hex, 'hex'), format: 'der', type: 'pkcs8' });
+  return createPublicKey(key).export({ format: 'der', type: 'spki' }).subarray(-32).toString('hex');
 }
