@@ -63,7 +63,7 @@ t.test('a class is chosen by label, annotation or default', async (t) => {
 
 t.test('every field arrives, and a removed field is removed', async (t) => {
   const kernel = { 'tailnet-lb.dev/mode': 'kernel' };
-  const web = await withClass({}, kernel);
+  const web = await (await withClass({}, kernel)).logIn();
   const bare = structuredClone(web.children);
   web.related = [proxyClass(EVERYTHING)];
   const { metadata, spec } = (await web.settle()).statefulSet;
