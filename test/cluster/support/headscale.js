@@ -133,7 +133,12 @@ export async function startHeadscale({ host = NODE_ADDRESS, binary = process.env
     },
     createKey,
     async startClient(options) {
-      const client = await startClient({ controlUrl: url, authKey: (await createKey()).key, ...options });
+      // Reusable, since tsnet can start a second login while its first is under way.
+      const client = await startClient({
+        controlUrl: url,
+        authKey: (await createKey({ reusable: true })).key,
+        ...options,
+      });
       cleanUps.push(client.stop);
       clientIds.add(client.id);
       return client;
