@@ -101,6 +101,7 @@ t.test('both are still reached after a replica is killed, with the one certifica
   const active = devices.findIndex(({ id }) => id === activeHost);
   const restore = await holdDown((await poolPods(group))[active]);
   try {
+    await hasCondition(group, 'ProxyGroupCreating', /^1 of 2 /, { type: 'ProxyGroupReady' });
     await hostedBy('svc:db', 1);
     t.not((await hostedBy('svc:site', 1)).activeHost, devices[active].id);
     t.match(await fetched(client, `http://${address.ip}/`), { name: 'api' });
