@@ -8,6 +8,7 @@ import { connect, type KubeApi } from '../cluster/kube-api.js';
 import { resyncAfterRollout } from '../cluster/rollout.js';
 import { CredentialSource } from '../control-plane/credentials.js';
 import { Hooks } from '../controllers/hooks.js';
+import { CONTROLLERS } from '../controllers/installed.js';
 import { loopbackGuard, tokenGuard, type Guard } from '../http/guard.js';
 import { buildServer, type ServerOptions } from '../http/server.js';
 import type { Settings } from '../model/generated.js';
@@ -54,6 +55,7 @@ export async function serve(): Promise<void> {
     void resyncAfterRollout(
       api,
       { namespace: settings.OPERATOR_NAMESPACE, name: settings.HOOK_DEPLOYMENT },
+      CONTROLLERS,
       log,
       stopping.signal,
     );

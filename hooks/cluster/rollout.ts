@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KubeObject } from '../model/generated.js';
-import { CONTROLLERS } from '../model/keys.js';
 import { messageOf } from '../model/text.js';
 import type { Log } from '../telemetry/log.js';
 import { pathTo, type KubeApi } from './kube-api.js';
@@ -12,7 +11,12 @@ interface Deployment extends KubeObject {
   status?: { observedGeneration?: number; replicas?: number; updatedReplicas?: number };
 }
 
-export function controllerPath({ resource, name }: (typeof CONTROLLERS)[number]): string {
+export interface ControllerObject {
+  name: string;
+  resource: 'compositecontrollers' | 'decoratorcontrollers';
+}
+
+export function controllerPath({ resource, name }: ControllerObject): string {
   return `/apis/metacontroller.k8s.io/v1alpha1/${resource}/${name}`;
 }
 
@@ -24,6 +28,7 @@ export function controllerPath({ resource, name }: (typeof CONTROLLERS)[number])
 export async function resyncAfterRollout(
   api: KubeApi,
   deployment: { namespace: string; name: string },
+  controllers: readonly ControllerObject[],
   log: Log,
   signal: AbortSignal,
 ): Promise<void> {
@@ -34,7 +39,7 @@ export async function resyncAfterRollout(
       const revision = finishedRevision(await api.request<Deployment>('GET', path));
       // Seen twice, since old pods answer for a moment after they stop being counted.
       if (revision !== undefined && revision === lastSeen) {
-        await setResyncPeriod(api, BASE_RESYNC_SECONDS + (revision % 60), log);
+        await setResyncPeriod(api, controllers, BASE_RESYNC_SECONDS + (revision % 60), log);
         return;
       }
       lastSeen = revision;
@@ -51,8 +56,13 @@ function finishedRevision(deployment: Deployment | undefined): number | undefine
   return metadata && finished ? Number(metadata.annotations?.['deployment.kubernetes.io/revision'] ?? 0) : undefined;
 }
 
-async function setResyncPeriod(api: KubeApi, resyncPeriodSeconds: number, log: Log): Promise<void> {
-  for (const controller of CONTROLLERS) {
+async function setResyncPeriod(
+  api: KubeApi,
+  controllers: readonly ControllerObject[],
+  resyncPeriodSeconds: number,
+  log: Log,
+): Promise<void> {
+  for (const controller of controllers) {
     const current = await api.request<{ spec: { resyncPeriodSeconds?: number } }>('GET', controllerPath(controller));
     if (!current || current.spec.resyncPeriodSeconds === resyncPeriodSeconds) continue;
     await api.request('PATCH', controllerPath(controller), { spec: { resyncPeriodSeconds } });

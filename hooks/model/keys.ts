@@ -55,16 +55,6 @@ export const Annotation = {
   owners: 'tailnet-lb.dev/owners',
 } as const;
 
-/** Metacontroller writes these names into finalizers and annotations. */
-export const CONTROLLERS = [
-  { name: 'tailnet-lb-exposures', resource: 'compositecontrollers' },
-  { name: 'tailnet-lb-clusterconfigs', resource: 'compositecontrollers' },
-  { name: 'tailnet-lb-proxygroups', resource: 'compositecontrollers' },
-  { name: 'tailnet-lb-proxyclasses', resource: 'compositecontrollers' },
-  { name: 'tailnet-lb-services', resource: 'decoratorcontrollers' },
-  { name: 'tailnet-lb-ingresses', resource: 'decoratorcontrollers' },
-] as const;
-
 export const EXPOSURE_FINALIZER = 'metacontroller.io/compositecontroller-tailnet-lb-exposures';
 
 /** The ConfigMap, in the operator's namespace, that lists devices which could not be deleted. */

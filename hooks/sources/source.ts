@@ -25,6 +25,8 @@ export interface Report {
 export interface Source<Kind extends KubeObject = KubeObject> {
   kind: string;
   apiVersion: string;
+  /** Its DecoratorController is named `tailnet-lb-<resource>`. */
+  resource: string;
   /** The schema that requests are checked against. */
   schema: string;
   /** Why the object is ours, if it is. An `earlier` claim stands for as long as the object itself still makes it. */

@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import t from 'tap';
 import { parse, parseAllDocuments } from 'yaml';
+import { CONTROLLERS } from '#hooks/controllers/installed.js';
 
 const root = join(import.meta.dirname, '../..');
 const cachedTools = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'tailnet-lb/conda/bin');
@@ -45,6 +46,15 @@ const settings = JSON.parse(read('schemas/settings.json')).properties;
 t.test('generated files are up to date', needs('helm'), async (t) => {
   const { status, stderr } = spawnSync('manifests/generate.sh', ['--check'], { cwd: root, env, encoding: 'utf8' });
   t.equal(status, 0, stderr || 'nothing is stale');
+});
+
+t.test('every controller that the code expects is installed, and no other', async (t) => {
+  t.strictSame(
+    controllersOf(base)
+      .map(({ kind, metadata }) => `${kind.toLowerCase()}s/${metadata.name}`)
+      .sort(),
+    CONTROLLERS.map(({ resource, name }) => `${resource}/${name}`).sort(),
+  );
 });
 
 t.test('kustomize, make and Helm give the same objects', needs('helm', 'kubectl', 'make'), async (t) => {

@@ -1,8 +1,9 @@
 // What tailnet-lb runs on: Kubernetes, the CRDs and Metacontroller.
 import type { KubeApi } from '../../cluster/kube-api.js';
 import { controllerPath } from '../../cluster/rollout.js';
+import { CONTROLLERS } from '../../controllers/installed.js';
 import { asList, asRecord, asString } from '../../model/json.js';
-import { CONTROLLERS, OWN_API, TAILSCALE_API } from '../../model/keys.js';
+import { OWN_API, TAILSCALE_API } from '../../model/keys.js';
 import type { Container, Deployment } from '../installation/deployment.js';
 import { listAll } from '../kubernetes.js';
 import { ok, problem, warning, type Result } from './findings.js';

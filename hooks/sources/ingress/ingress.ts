@@ -9,6 +9,7 @@ import { ingressTarget, primaryHost, writtenPaths } from './routes.js';
 export const ingressSource: Source<Ingress> = {
   kind: 'Ingress',
   apiVersion: 'networking.k8s.io/v1',
+  resource: 'ingresses',
   schema: 'kubernetes.json#/definitions/Ingress',
   claim,
   related,

@@ -25,6 +25,7 @@ const OWN_PROXY = [
 export const serviceSource: Source<Service> = {
   kind: 'Service',
   apiVersion: 'v1',
+  resource: 'services',
   schema: 'kubernetes.json#/definitions/Service',
   claim,
   related: () => [],
