@@ -278,7 +278,7 @@ spec:
             - name: HOOK_TOKEN_SECRET
               value: "tailnet-lb-hook-token"
             - name: NODE_OPTIONS
-              value: "--max-semi-space-size=4"
+              value: "--max-semi-space-size=4 --max-old-space-size=256"
             - name: OPERATOR_NAMESPACE
               value: "tailscale"
           ports:

@@ -2,7 +2,7 @@
 {{- define "tailnet-lb.env" -}}
 {{- $credentials := .Values.credentials }}
 {{- $env := dict
-  "NODE_OPTIONS" "--max-semi-space-size=4"
+  "NODE_OPTIONS" "--max-semi-space-size=4 --max-old-space-size=256"
   "OPERATOR_NAMESPACE" .Values.namespace.name
   "CLUSTER_ACCESS" true
   "HOOK_DEPLOYMENT" "tailnet-lb"
