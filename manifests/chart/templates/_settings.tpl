@@ -1,4 +1,7 @@
-{{/* The hooks' environment: what the install fixes, overlaid with .Values.settings. */}}
+{{/*
+The hooks' environment: what the install fixes, overlaid with .Values.settings.
+The heap limits make Node collect garbage sooner, which keeps a busy process small.
+*/}}
 {{- define "tailnet-lb.env" -}}
 {{- $credentials := .Values.credentials }}
 {{- $env := dict
