@@ -15,11 +15,16 @@ else
   say "======== Metacontroller: the STAND-IN (set METACONTROLLER_BIN and METACONTROLLER_CRDS for the real one) ========"
 fi
 
+# The longest file mostly waits for rollouts, so a full run gives it a cluster of its own, beside the other files'.
+apart=''
 if [[ ${1:-} == --shell ]]; then
   shift
   (($#)) || set -- bash
 else
-  (($#)) || set -- "$ROOT"/test/cluster/*.test.js
+  if (($# == 0)); then
+    apart=$ROOT/test/cluster/operations.test.js
+    for file in "$ROOT"/test/cluster/*.test.js; do [[ $file == "$apart" ]] || set -- "$@" "$file"; done
+  fi
   for file; do [[ -f $file ]] || fail "there is no test file $file"; done
   mapfile -t files < <(realpath --relative-to="$ROOT" "$@")
   cd "$ROOT"
@@ -31,6 +36,17 @@ images=$(mktemp -d "$CACHE/run.XXXXXX")
 trap 'rm -rf "$images"' EXIT
 "$STEPS/prepare.sh" "$images"
 "$STEPS/with-cluster.sh" --images "$images" "$@" <&0 &
-cluster=$!
-trap 'kill $cluster; wait $cluster' INT TERM
-wait $cluster
+clusters=($!)
+trap 'kill "${clusters[@]}" 2>/dev/null || true; wait; exit 130' INT TERM
+if [[ $apart ]]; then
+  # Two tap runners would share one results directory, so this file runs by itself.
+  "$STEPS/with-cluster.sh" --images "$images" env TAP_TIMEOUT=900 node "$apart" >"$images/apart.log" 2>&1 &
+  clusters+=($!)
+fi
+status=0
+wait_for_all "${clusters[@]}" || status=$?
+if [[ $apart ]]; then
+  say "======== ${apart##*/}, which ran in a second cluster ========"
+  cat "$images/apart.log"
+fi
+exit $status
