@@ -126,6 +126,37 @@ t.test('a member publishes only what a ready node has confirmed, and DNS follows
   t.not(zoneOf(pool).split('\n')[2], zone.split('\n')[2], 'the serial changes, or CoreDNS would not reload');
 });
 
+t.test('while a node lags, many members gain their addresses in turn, and lose them at once', async (t) => {
+  const pool = await startPool({ numProxies: 3, cidrv4: '10.0.0.0/22' }, copiesOf(await member('web'), 50));
+  const confirm = (node, configs = pool.config(node, RULES)) =>
+    pool.writeState(node, { [RULES]: JSON.stringify({ configs }) });
+  /** How many members have no address, one, two and three. */
+  const tally = () =>
+    [0, 1, 2, 3].map((count) => pool.all('PoolAddress').filter(({ spec }) => (spec.ips ?? []).length === count).length);
+  confirm(0);
+  await pool.step();
+  t.same(tally(), [30, 20, 0, 0]);
+  await pool.settle();
+  t.same(tally(), [0, 50, 0, 0], 'nodes that never confirm hold up nobody');
+  confirm(0, {});
+  confirm(1);
+  await pool.step();
+  const wrong = pool.all('PoolAddress').filter(({ spec }) => spec.ips.join() !== `10.0.1.${spec.slot.offset}`);
+  t.same(wrong, [], 'an address that stops working is replaced in one sync');
+  confirm(0);
+  confirm(2);
+  await pool.step();
+  t.same(tally(), [0, 0, 0, 50], 'none waits once every node has confirmed');
+});
+
+t.test('a waiting member is looked at again only once Metacontroller could have missed its address', async (t) => {
+  const server = startHooks();
+  const web = await expose(server, joining('web'));
+  t.equal(web.reply.resyncAfterSeconds, 600);
+  server.clock.advance(600);
+  t.equal((await web.step()).reply.resyncAfterSeconds, 30);
+});
+
 t.test('a new member restarts no pod and writes to no other member, and the pods are nudged', async (t) => {
   const kube = testKube();
   const pool = await install(await startPool({ numProxies: 2 }, [await member('web')], startHooks({ kube })));

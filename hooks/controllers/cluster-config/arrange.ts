@@ -11,6 +11,7 @@ import { allocate, type Slot } from '../pool/slots.js';
 import type { Slices } from './layout.js';
 
 const RESTART_SECONDS = 60;
+const PARTLY_CONFIRMED_PER_SYNC = 20;
 
 export interface Arrangement {
   allocations: Allocation[];
@@ -44,6 +45,7 @@ export function arrange(sync: PoolSync, slices: Slices, domain: string): Arrange
   const holders = nameHolders(slots);
   const ready = nodes.filter(({ serving }) => serving);
   const returning = returningNodes(sync);
+  const inTurn = takingTurns();
   const unforwarded =
     ready.length > 0
       ? joining(ref)
@@ -62,11 +64,13 @@ export function arrange(sync: PoolSync, slices: Slices, domain: string): Arrange
         rules.map(({ ip }) => ip),
       );
     const confirmed = rules.filter((rule) => rule.confirmed).map(({ ip }) => ip);
+    const published = slot.address?.spec.ips ?? [];
     const stays = (ip: string, node: number): boolean =>
-      confirmed.length > 0 && returning.has(node) && (slot.address?.spec.ips?.includes(ip) ?? false);
-    const ips = nodes
+      confirmed.length > 0 && returning.has(node) && published.includes(ip);
+    const working = nodes
       .map(({ ordinal }) => slices.address(ordinal, slot.offset))
       .filter((ip, node) => confirmed.includes(ip) || stays(ip, node));
+    const ips = confirmed.length < rules.length ? inTurn(published, working) : working;
     const problems = problemsOf(
       named ? undefined : nameTaken(`${label}.${domain}`),
       ips.length > 0 ? undefined : (admission ?? unforwarded),
@@ -106,6 +110,18 @@ export function arrange(sync: PoolSync, slices: Slices, domain: string): Arrange
 function returningNodes({ proxy, fleet: { replicas, unready } }: PoolSync): Set<number> {
   const isDue = proxy.isRolling && (unready?.seconds ?? 0) < RESTART_SECONDS * replicas.length;
   return new Set(isDue ? replicas.filter(({ serving }) => !serving).map(({ ordinal }) => ordinal) : []);
+}
+
+/**
+ * For members that some ready node has yet to confirm. Each would be rewritten when that node does, so only a few gain
+ * addresses in one sync. Their writes bring on the next, so a node that is stuck holds up nobody. A loss never waits.
+ */
+function takingTurns(): (published: string[], working: string[]) => string[] {
+  let gainers = 0;
+  return (published, working) => {
+    const onlyGains = working.length > published.length && published.every((ip) => working.includes(ip));
+    return onlyGains && ++gainers > PARTLY_CONFIRMED_PER_SYNC ? published : working;
+  };
 }
 
 /** None until the allocation is observed, or while the member has nowhere to forward to. */

@@ -1,8 +1,8 @@
 // Computes an Exposure's status.
-import { proxyCondition } from '../../model/conditions.js';
+import { proxyCondition, secondsSince } from '../../model/conditions.js';
 import type { ExposureStatus } from '../../model/generated.js';
 import { unlessEmpty } from '../../model/objects.js';
-import { problemsOf, summarise } from '../../model/problems.js';
+import { problemsOf, summarise, type Problem } from '../../model/problems.js';
 import { servingAt } from '../dedicated/outcome.js';
 import { routerReport, routerWarnings } from '../dedicated/routed.js';
 import type { Report } from '../fleet-kind.js';
@@ -15,6 +15,8 @@ import { memberOutcome, newsOf, outcomeOf } from './outcome.js';
 
 /** Metacontroller drops the wake-up from a related object if a customize call fails. */
 const RECHECK_RELATED_SECONDS = 30;
+/** Half the time for which it keeps a customize reply, and so makes no call that could fail. */
+const RULES_KEPT_SECONDS = 600;
 
 export function report(sync: ExposureSync): Report {
   const { parent, desired, finalizing } = sync;
@@ -31,8 +33,6 @@ export function report(sync: ExposureSync): Report {
   const router = routing && (isPlaced ? placedRouter : routerReport(sync));
   const problems = problemsOf(...sync.problems, news.problem, problem);
   const summary = summarise(problems, [servingAt(desired, addresses), ...notes].join(' '));
-  const awaitsRelated =
-    parent.spec.former !== undefined || (problems.length > 0 && (options.pool ?? options.proxyClass) !== undefined);
   const status: ExposureStatus = {
     addresses: unlessEmpty(addresses),
     webPorts: unlessEmpty(webPorts),
@@ -55,6 +55,14 @@ export function report(sync: ExposureSync): Report {
     ],
     lag: news.lag,
     farewell: FAREWELL,
-    retryAfter: awaitsRelated ? RECHECK_RELATED_SECONDS : undefined,
+    retryAfter: recheckOf(sync, problems),
   };
+}
+
+/** When to look again at what it waits for. New members that queue for a busy pool must not add to its load. */
+function recheckOf({ parent, desired: { options }, now }: ExposureSync, problems: Problem[]): number | undefined {
+  if (parent.spec.former) return RECHECK_RELATED_SECONDS;
+  if (problems.length === 0 || !(options.pool ?? options.proxyClass)) return undefined;
+  if (!options.pool || !problems.every(({ routine }) => routine)) return RECHECK_RELATED_SECONDS;
+  return Math.max(RECHECK_RELATED_SECONDS, RULES_KEPT_SECONDS - secondsSince(parent.metadata.creationTimestamp, now));
 }
