@@ -159,6 +159,19 @@ t.test('a group takes only its own type, and a full one fits its annotations', a
   t.ok(Math.max(...children.map(annotationBytes)) < MAX_CHILD_BYTES);
 });
 
+t.test('a member looks for a Proxy of its own only while it could have one', async (t) => {
+  const kube = testKube();
+  const reads = t.capture(kube, 'get', kube.get);
+  const member = await expose(startHooks({ kube }), external({ 'tailscale.com/proxy-group': 'out' }));
+  const kindsRead = () => reads().map(({ args }) => args[0].kind);
+  t.same(kindsRead(), ['Proxy'], 'a restore may have left one');
+  await member.step();
+  t.same(kindsRead(), []);
+  member.parent.metadata.annotations = { 'tailnet-lb.dev/proxy-news': '1' };
+  await member.step();
+  t.same(kindsRead(), ['Proxy'], 'one has made itself known');
+});
+
 t.test('the nameserver gives a name to whoever had it first, within the domain', async (t) => {
   const kube = testKube();
   const claimant = async (name, host, creationTimestamp) => {

@@ -55,12 +55,18 @@ export function placedIn(found: Found, exposure: Exposure): Placed | undefined {
 /** Spares the usual Exposure a read at each sync. */
 function mayBePlaced({ parent, proxy, settings }: Observed<Exposure>): boolean {
   if (namespaceOf(parent) === settings.OPERATOR_NAMESPACE) return false;
-  return hasSigns(parent) || (!hasTraces(proxy) && !(parent.spec.options.pool && parent.status));
+  if (hasTraces(proxy)) return hasSigns(parent);
+  // A member starts no proxy, so its placement option is no sign of one.
+  return wasPlaced(parent) || !(parent.spec.options.pool && parent.status);
+}
+
+function hasSigns(exposure: Exposure): boolean {
+  return exposure.spec.options.placement !== undefined || wasPlaced(exposure);
 }
 
 /** A Proxy annotates its Exposure as soon as it has anything to lose. */
-function hasSigns({ metadata, spec, status }: Exposure): boolean {
-  return (spec.options.placement ?? status?.placement ?? metadata.annotations?.[Annotation.proxyNews]) !== undefined;
+function wasPlaced({ metadata, status }: Exposure): boolean {
+  return (status?.placement ?? metadata.annotations?.[Annotation.proxyNews]) !== undefined;
 }
 
 export function hasTraces(proxy: ObservedProxy): boolean {
