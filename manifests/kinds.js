@@ -117,12 +117,15 @@ const role = () => ({
   rules: metacontrollerRules(),
 });
 
-/** The version and the flags are those of the overlay. */
+const [container] = parse(read('metacontroller/flags.yaml')).spec.template.spec.containers;
+
+/** The version, the flags and the environment are those of the overlay. */
 const values = () => ({
   nameOverride: 'metacontroller',
   fullnameOverride: 'metacontroller',
   image: { tag: new URL(parse(read('metacontroller/kustomization.yaml')).resources[0]).searchParams.get('ref') },
-  commandArgs: parse(read('metacontroller/flags.yaml')).spec.template.spec.containers[0].args,
+  commandArgs: container.args,
+  env: container.env,
   clusterRole: { rules: metacontrollerRules() },
 });
 

@@ -15,3 +15,7 @@ spec:
             - --discovery-interval=10s
             # Level 5 and --zap-devel print the contents of Secrets.
             - --zap-log-level=info
+          env:
+            # Its heap is mostly caches, and by default grows to twice their size.
+            - name: GOGC
+              value: '50'

@@ -1,4 +1,4 @@
-# Metacontroller, with more workers, a higher request rate and a narrower role than its defaults.
+# Metacontroller, with more workers, a higher request rate, a smaller heap and a narrower role than its defaults.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

@@ -11,6 +11,9 @@ commandArgs:
   - --client-go-burst=1000
   - --discovery-interval=10s
   - --zap-log-level=info
+env:
+  - name: GOGC
+    value: '50'
 clusterRole:
   rules:
     - apiGroups: [metacontroller.k8s.io]

@@ -321,7 +321,8 @@ t.test("Metacontroller's overlay and values agree, and its role covers the contr
     parse(read(`manifests/metacontroller/${name}.yaml`)),
   );
   t.strictSame(values.clusterRole.rules, role.rules);
-  t.strictSame(values.commandArgs, flags.spec.template.spec.containers[0].args);
+  const [{ args, env }] = flags.spec.template.spec.containers;
+  t.strictSame([values.commandArgs, values.env], [args, env]);
   t.equal(new URL(overlay.resources[0]).searchParams.get('ref'), values.image.tag);
   t.notMatch(JSON.stringify(role.rules), /"\*"|escalate|"bind"/);
 

@@ -1,4 +1,4 @@
-// Runs Metacontroller, or its stand-in, on the node with the role and flags that the project ships.
+// Runs Metacontroller, or its stand-in, on the node with the role, flags and environment that the project ships.
 import { readFile, writeFile } from 'node:fs/promises';
 import { parse, parseAllDocuments } from 'yaml';
 import { serviceAccountUser } from './audit.js';
@@ -53,9 +53,10 @@ export async function startMetacontroller() {
   const program = metacontrollerIsReal
     ? [process.env.METACONTROLLER_BIN]
     : [process.execPath, inRepository('test/stand-in/main.js')];
-  const { commandArgs } = parse(await readManifest('values.yaml'));
+  const { commandArgs, env } = parse(await readManifest('values.yaml'));
   const flags = [...commandArgs, `--health-probe-bind-address=${HEALTH_ADDRESS}`];
-  await startDaemon(NAME, ['env', `KUBECONFIG=${await writeKubeconfig()}`, ...program, ...flags]);
+  const variables = [...env.map(({ name, value }) => `${name}=${value}`), `KUBECONFIG=${await writeKubeconfig()}`];
+  await startDaemon(NAME, ['env', ...variables, ...program, ...flags]);
   await eventually(
     `Metacontroller is ready (see ${inClusterDirectory(`logs/${NAME}.log`)})`,
     async () => (await fetch(`http://${HEALTH_ADDRESS}/readyz`)).ok,
