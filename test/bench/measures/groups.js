@@ -5,6 +5,7 @@ import { eventually } from '../../cluster/support/eventually.js';
 import { conditionOf, fetched, LOAD_BALANCER } from '../../cluster/support/product.js';
 import { startApp } from '../../cluster/support/workloads.js';
 import { figure, say } from '../support/figures.js';
+import { addMembers, memberCosts } from '../support/members.js';
 import { createNamespaces, hostnameOf, Services } from '../support/services.js';
 import { withEachSide } from '../support/whole-cluster.js';
 
@@ -29,18 +30,18 @@ const typesFor = (client, services, target) => ({
   },
 });
 
-async function fill({ side }, services, count, type, { annotations, spec, check }) {
+async function fill(trial, count, type, { annotations, spec, check }) {
   const group = await kube.create({ ...ref('ProxyGroup', type), spec: { type, replicas: 2 } });
   const isReady = async () => conditionOf(await kube.get(group), 'ProxyGroupReady')?.status === 'True';
   await eventually(`the ${type} group is ready`, isReady, 120);
-  const batch = await services.expose(count, {
+  const batch = await addMembers(trial, count, {
     annotations: { ...annotations, 'tailscale.com/proxy-group': type },
     spec,
   });
-  say(`${side.name}: ${count} members of an ${type} group in ${figure(batch.seconds)} s`);
+  say(`${trial.side.name}: ${count} members of an ${type} group in ${figure(batch.seconds)} s`);
   for (const service of batch.services.filter((_, index) => index % Math.ceil(count / CHECKED) === 0))
     await check(service);
-  return batch.seconds;
+  return batch;
 }
 
 export default async function groups({ sized, namespaces }) {
@@ -50,16 +51,22 @@ export default async function groups({ sized, namespaces }) {
     const target = await trial.tailnet.startClient({ hostname: 'target' });
     await Promise.all([target.serveEcho(80), ...names.map((namespace) => startApp(namespace, 'member'))]);
     const services = new Services(names, trial.signal);
-    const seconds = {};
+    const batches = {};
     for (const [type, member] of Object.entries(typesFor(trial.client, services, target)))
-      seconds[type] = await fill(trial, services, count, type, member);
-    return seconds;
+      batches[type] = await fill({ ...trial, services }, count, type, member);
+    return batches;
   });
-  const rows = Object.keys(own).map((type) => ({
-    measure: `${count} members of an ${type} ProxyGroup`,
-    result: `${figure(own[type])} s, the peer ${figure(other[type])} s: ${figure(other[type] / own[type])} times its speed`,
-    target: '3 times as fast as the peer',
-    met: other[type] >= 3 * own[type],
-  }));
-  return { rows };
+  const types = Object.keys(own);
+  const rows = types.map((type) => {
+    const [ours, theirs] = [own[type].seconds, other[type].seconds];
+    return {
+      measure: `${count} members of an ${type} ProxyGroup`,
+      result: `${figure(ours)} s, the peer ${figure(theirs)} s: ${figure(theirs / ours)} times its speed`,
+      target: '3 times as fast as the peer',
+      met: theirs >= 3 * ours,
+    };
+  });
+  const head = ['', ...types.flatMap((type) => [type, "The peer's"])];
+  const lines = memberCosts(types.flatMap((type) => [own[type], other[type]]));
+  return { rows, tables: [{ title: 'For each member of a ProxyGroup', head, lines }] };
 }

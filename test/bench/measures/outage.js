@@ -7,12 +7,37 @@ import { ingressFor } from '../../cluster/support/ingresses.js';
 import { polling } from '../../cluster/support/polling.js';
 import { APP, offer, replaced } from '../../cluster/support/scenarios.js';
 import { createNamespace, gone, startApp } from '../../cluster/support/workloads.js';
-import { median, now, samples, say, spread } from '../support/figures.js';
+import { growth, median, now, samples, say, spread } from '../support/figures.js';
 import { PROXY_CLASS, proxyPodOf, withEachSide } from '../support/whole-cluster.js';
 
 const SAMPLES = 5;
-/** A client that has just shaken hands waits five seconds before it does so again. */
-const REST_MS = 6000;
+/** A WireGuard client waits this long after one handshake before it starts another, answered or not. */
+const HANDSHAKE_SECONDS = 5;
+const REST_MS = (HANDSHAKE_SECONDS + 1) * 1000;
+const ROWS = [
+  { key: 'service', measure: 'Apply to first byte, for a Service' },
+  { key: 'web', measure: 'Apply to first byte, for an Ingress' },
+  { key: 'deleted', measure: "Outage when a proxy's pod is deleted", limit: 5 },
+  { key: 'edited', measure: 'Outage when its class is edited', limit: 5 },
+];
+
+/** Takes the samples, each as `{ seconds, lost }`: `lost` counts the client's handshakes that got no answer. */
+async function samplesWithLosses(client, take) {
+  const handshakes = { sent: 0, answered: 0 };
+  const lines = client.followLog((line) => {
+    if (line.includes('Sending handshake initiation')) handshakes.sent++;
+    if (line.includes('Received handshake response')) handshakes.answered++;
+  });
+  const taken = await samples(SAMPLES, async (index) => {
+    const before = { ...handshakes };
+    const seconds = await take(index);
+    const { sent, answered } = growth(before, handshakes);
+    return { seconds, lost: sent - answered };
+  });
+  lines.removeAllListeners('line');
+  assert(handshakes.answered > 0, "the client's log shows no handshake");
+  return taken;
+}
 
 /** Asks every 100 ms, each time on a new connection, until `isDone`. Resolves to the times of the answers. */
 async function answerTimes(client, url, isDone) {
@@ -26,7 +51,7 @@ async function answerTimes(client, url, isDone) {
 
 const answersAfter = (times, moment) => eventually('it answers', () => times.at(-1) > moment, 120);
 
-async function firstByte({ client }, url, apply) {
+async function firstByte(client, url, apply) {
   const began = now();
   const source = await apply();
   const [first] = await answerTimes(client, url, (times) => answersAfter(times, began));
@@ -37,7 +62,7 @@ async function firstByte({ client }, url, apply) {
 }
 
 /** The longest time with no answer, from before the disturbance until the next pod answers. */
-async function outage({ client }, url, service, disturb) {
+async function outage(client, url, service, disturb) {
   await sleep(REST_MS);
   const pod = await proxyPodOf(service);
   const times = await answerTimes(client, url, async (answered) => {
@@ -55,39 +80,50 @@ const editClass = () =>
     spec: { statefulSet: { pod: { annotations: { edited: String(Date.now()) } } } },
   });
 
-async function feel(trial) {
+async function feel({ side, tailnet }) {
+  const client = await tailnet.startClient({ hostname: 'watched', verbose: true });
   const namespace = await createNamespace('outage');
   await startApp(namespace, APP);
-  const host = (name) => `${name}.${trial.tailnet.domain}`;
+  const host = (name) => `${name}.${tailnet.domain}`;
   const ingress = (name) =>
     kube.create(ingressFor(namespace, name, { '/': [APP, 80] }, { spec: { tls: [{ hosts: [name] }] } }));
-  const service = await samples(SAMPLES, (index) =>
-    firstByte(trial, `http://${host(`tcp-${index}`)}/`, () => offer(namespace, `tcp-${index}`)),
+  const service = await samplesWithLosses(client, (index) =>
+    firstByte(client, `http://${host(`tcp-${index}`)}/`, () => offer(namespace, `tcp-${index}`)),
   );
-  const web = await samples(SAMPLES, (index) =>
-    firstByte(trial, `https://${host(`web-${index}`)}/`, () => ingress(`web-${index}`)),
+  const web = await samplesWithLosses(client, (index) =>
+    firstByte(client, `https://${host(`web-${index}`)}/`, () => ingress(`web-${index}`)),
   );
   const [kept, url] = [await offer(namespace, 'kept'), `http://${host('kept')}/`];
-  await answerTimes(trial.client, url, (times) => answersAfter(times, 0));
-  const deleted = await samples(SAMPLES, () => outage(trial, url, kept, (pod) => kube.delete(pod)));
-  const edited = await samples(SAMPLES, () => outage(trial, url, kept, editClass));
-  say(`${trial.side.name}: ${JSON.stringify({ service, web, deleted, edited })}`);
+  await answerTimes(client, url, (times) => answersAfter(times, 0));
+  const deleted = await samplesWithLosses(client, () => outage(client, url, kept, (pod) => kube.delete(pod)));
+  const edited = await samplesWithLosses(client, () => outage(client, url, kept, editClass));
+  say(`${side.name}: ${JSON.stringify({ service, web, deleted, edited })}`);
   return { service, web, deleted, edited };
 }
 
+const samplesLosing = (taken) => `${taken.filter(({ lost }) => lost > 0).length} of ${taken.length}`;
+
+function timeLessWaits(taken) {
+  const rest = taken.map(({ seconds, lost }) => seconds - lost * HANDSHAKE_SECONDS);
+  return spread(rest, 's');
+}
+
 export default async function outages() {
-  const [own, other] = await withEachSide(feel);
-  const row = (measure, key, limit) => ({
-    measure,
-    result: `${spread(own[key], 's')}, the peer ${spread(other[key], 's')}`,
-    target: `${limit ? `under ${limit} s, and ` : ''}no longer than the peer's`,
-    met: median(own[key]) <= median(other[key]) && median(own[key]) < (limit ?? Infinity),
+  const sides = await withEachSide(feel);
+  const rows = ROWS.map(({ key, measure, limit }) => {
+    const [own, other] = sides.map((side) => side[key].map(({ seconds }) => seconds));
+    return {
+      measure,
+      result: `${spread(own, 's')}, the peer ${spread(other, 's')}`,
+      target: `${limit ? `under ${limit} s, and ` : ''}no longer than the peer's`,
+      met: median(own) <= median(other) && median(own) < (limit ?? Infinity),
+    };
   });
-  const rows = [
-    row('Apply to first byte, for a Service', 'service'),
-    row('Apply to first byte, for an Ingress', 'web'),
-    row("Outage when a proxy's pod is deleted", 'deleted', 5),
-    row('Outage when its class is edited', 'edited', 5),
-  ];
-  return { rows };
+  const columns = { 'Samples with a lost handshake': samplesLosing, "Without the client's wait": timeLessWaits };
+  const head = ['', ...Object.keys(columns).flatMap((own) => [own, "The peer's"])];
+  const lines = ROWS.map(({ key, measure }) => [
+    measure,
+    ...Object.values(columns).flatMap((cell) => sides.map((side) => cell(side[key]))),
+  ]);
+  return { rows, tables: [{ title: "The client's handshakes", head, lines }] };
 }

@@ -1,14 +1,14 @@
 // How a ClusterConfig's costs grow with its members, with real nodes and a real client.
 import assert from 'node:assert/strict';
-import { auditMark, writesSince } from '../../cluster/support/audit.js';
 import { kube, ref } from '../../cluster/support/cluster.js';
 import { eventually } from '../../cluster/support/eventually.js';
-import { fetched, hasCondition, LOAD_BALANCER } from '../../cluster/support/product.js';
+import { fetched, hasCondition, hookPods, hookUrl, LOAD_BALANCER } from '../../cluster/support/product.js';
 import { startApp } from '../../cluster/support/workloads.js';
-import { figure, median, now, samples, say, spread } from '../support/figures.js';
-import { cpuSeconds, memory, pidOf } from '../support/processes.js';
+import { figure, growth, median, now, samples, say, spread, sum } from '../support/figures.js';
+import { addMembers, cpuOf, memberCosts } from '../support/members.js';
+import { memory, pidOf } from '../support/processes.js';
 import { createNamespaces, Services } from '../support/services.js';
-import { KUBERNETES, settle } from '../support/trial.js';
+import { settle } from '../support/trial.js';
 import { withOurs } from '../support/whole-cluster.js';
 
 const SAMPLES = 5;
@@ -17,30 +17,36 @@ const MEMBER = {
   annotations: { 'tailnet-lb.dev/pool': 'bench' },
   spec: { ...LOAD_BALANCER, selector: { app: 'member' } },
 };
-const DAEMONS = ['metacontroller', ...KUBERNETES, 'kube-proxy', 'kubelet'];
 
-/** Adds members at once. The costs run on until the last write, and are for one member. */
 async function fill(trial, count) {
-  const [mark, before] = [auditMark(), DAEMONS.map((daemon) => cpuSeconds(pidOf(daemon)))];
-  const batch = await trial.services.expose(count, MEMBER);
-  await settle(trial);
-  const cpu = Object.fromEntries(
-    DAEMONS.map((daemon, index) => [daemon, (cpuSeconds(pidOf(daemon)) - before[index]) / count]),
-  );
-  const writes = (await writesSince(mark, { user: trial.side.users })).length / count;
+  const batch = await addMembers(trial, count, MEMBER);
   const size = (await kube.list(ref('PoolAddress'))).length;
-  say(`${count} members in ${figure(batch.seconds)} s, making ${size}: ${JSON.stringify(cpu)}`);
-  return { ...batch, count, size, cpu, writes, peak: memory(pidOf('metacontroller')).peak };
+  say(`${count} members in ${figure(batch.seconds)} s, making ${size}: ${JSON.stringify(batch.cpu)}`);
+  return { ...batch, size, peak: memory(pidOf('metacontroller')).peak };
+}
+
+/** How often the pool has been synced so far, and what that and all else has cost. */
+async function workOf({ side }) {
+  const pages = await Promise.all(
+    (await hookPods()).map(async (pod) => (await fetch(hookUrl(pod, '/metrics'))).text()),
+  );
+  const syncs = /^tailnet_lb_hook_calls_total\{hook="sync",kind="ClusterConfig".* (\d+)$/gm;
+  return {
+    syncs: sum([...pages.join('\n').matchAll(syncs)].map(([, count]) => Number(count))),
+    ...(await cpuOf(side)),
+  };
 }
 
 /** From sending the Service until a client gets an answer at its address. */
 async function addOne(trial) {
+  const before = await workOf(trial);
   const { began, hostnames, seconds } = await trial.services.expose(1, MEMBER);
   const [ip] = trial.services.addressed.get(hostnames[0]).addresses;
   assert.equal((await fetched(trial.client, `http://${ip}/`, { timeoutMs: 500 })).name, 'member');
   const reached = now() - began;
+  const work = growth(before, await workOf(trial));
   await settle(trial);
-  return { published: seconds, reached };
+  return { published: seconds, reached, ...work };
 }
 
 async function grow(trial, sized) {
@@ -72,11 +78,24 @@ const costTable = (fills) => ({
   title: 'For each member of the pool',
   head: ['', ...fills.map(({ count, size }) => `${count} at once, making ${size}`)],
   lines: [
-    ['Seconds', ...fills.map(({ seconds, count }) => figure(seconds / count))],
-    ...DAEMONS.map((daemon) => [`CPU seconds of ${daemon}`, ...fills.map(({ cpu }) => figure(cpu[daemon]))]),
-    ['Writes', ...fills.map(({ writes }) => figure(writes))],
+    ...memberCosts(fills),
     ["Metacontroller's peak memory, MiB, in all", ...fills.map(({ peak }) => figure(peak))],
   ],
+});
+
+const ONE_MORE = {
+  syncs: 'Syncs of the pool',
+  metacontroller: 'CPU seconds of Metacontroller',
+  hooks: 'CPU seconds of the hooks',
+};
+
+const oneMoreTable = (fills, added) => ({
+  title: 'For one more member, until it is reachable',
+  head: ['', ...fills.map(({ size }) => `At ${size}`)],
+  lines: Object.entries(ONE_MORE).map(([field, label]) => [
+    label,
+    ...added.map((members) => figure(median(members.map((member) => member[field])))),
+  ]),
 });
 
 export default async function pool({ sized, namespaces, earlier }) {
@@ -105,5 +124,5 @@ export default async function pool({ sized, namespaces, earlier }) {
     oneMoreRow(half, middle, 5),
     oneMoreRow(many, large, 2),
   ];
-  return { rows, tables: [costTable([few, half, many])] };
+  return { rows, tables: [costTable([few, half, many]), oneMoreTable([few, half, many], [small, middle, large])] };
 }

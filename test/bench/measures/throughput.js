@@ -5,9 +5,9 @@ import { eventually } from '../../cluster/support/eventually.js';
 import { ingressFor, ROUTER } from '../../cluster/support/ingresses.js';
 import { APP, offer } from '../../cluster/support/scenarios.js';
 import { APP_PORTS, createNamespace, startApp } from '../../cluster/support/workloads.js';
-import { figure, median, samples, say, spread } from '../support/figures.js';
+import { figure, growth, median, samples, say, spread } from '../support/figures.js';
 import { peer } from '../support/peer.js';
-import { podMemory } from '../support/processes.js';
+import { podCpuSeconds, podMemory } from '../support/processes.js';
 import { answers, megabits, roundTripMs } from '../support/transfers.js';
 import { proxyPodOf, withEachSide } from '../support/whole-cluster.js';
 
@@ -49,13 +49,19 @@ async function carry({ side, tailnet, client }, bytes) {
   for (const { name, place } of proxies) await eventually(`${name} answers`, () => answers(place), 180);
   // The first transfer may still go through the relay.
   for (const { place } of proxies) await megabits(place, Math.ceil(bytes / 8));
+  const pods = await Promise.all(proxies.map(({ source }) => proxyPodOf(source)));
+  const before = pods.map(podCpuSeconds);
   await samples(SAMPLES, async () => {
     for (const { place, rates } of proxies) rates.push(await megabits(place, bytes));
   });
+  const used = pods.map((proxy, index) => growth(before[index], podCpuSeconds(proxy)));
+  const perGibibyte = ([container, seconds]) => `${container} ${figure((seconds * 2 ** 30) / (SAMPLES * bytes))}`;
   const bare = await roundTripMs({ host: pod.status.podIP, port: APP_PORTS.http });
   const results = {};
-  for (const { name, place, source, rates } of proxies)
-    results[name] = { rates, addedMs: (await roundTripMs(place)) - bare, memory: podMemory(await proxyPodOf(source)) };
+  for (const [index, { name, place, rates }] of proxies.entries()) {
+    const cpu = Object.entries(used[index]).map(perGibibyte).join(', ');
+    results[name] = { rates, cpu, addedMs: (await roundTripMs(place)) - bare, memory: podMemory(pods[index]) };
+  }
   say(`${side.name}: ${JSON.stringify(results)}`);
   return results;
 }
@@ -75,7 +81,11 @@ export default async function throughput({ sized }) {
   const lines = pairs.map(([title, ...sides]) => [
     title,
     ...['addedMs', 'memory'].flatMap((field) => sides.map((result) => figure(result[field]))),
+    ...sides.map(({ cpu }) => cpu),
   ]);
-  const head = ['', 'Added latency, ms', "The peer's", 'Peak memory, MiB', "The peer's"];
+  const head = [
+    '',
+    ...['Added latency, ms', 'Peak memory, MiB', 'CPU seconds per GiB'].flatMap((own) => [own, "The peer's"]),
+  ];
   return { rows, tables: [{ title: 'Proxies', head, lines }] };
 }

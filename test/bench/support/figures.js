@@ -5,6 +5,10 @@ export const figure = (value) =>
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
+/** By how much each of the counters has grown. */
+export const growth = (before, after) =>
+  Object.fromEntries(Object.entries(after).map(([name, value]) => [name, value - before[name]]));
+
 /** The median, with the range. */
 export const spread = (values, unit) =>
   `${figure(median(values))} ${unit} (${figure(Math.min(...values))} to ${figure(Math.max(...values))})`;

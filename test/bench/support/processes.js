@@ -28,17 +28,30 @@ export function memory(pid) {
   return { present: read('VmRSS'), peak: read('VmHWM') };
 }
 
-/** The peak resident memory, in MiB, of the processes that a pod's containers now run. */
-export function podMemory({ status }) {
-  const containers = status.containerStatuses.map(({ containerID }) => containerID.split('//')[1]);
-  const peakOf = (pid) => {
+/** What every process together has used. */
+export function machineCpuSeconds() {
+  const [user, nice, system, , , irq, softIrq] = readFileSync('/proc/stat', 'utf8').match(/\d+/g).map(Number);
+  return sum([user, nice, system, irq, softIrq]) / TICKS_PER_SECOND;
+}
+
+/** Sums a reading over the processes that the containers now run. */
+function sumOver(containerStatuses, read) {
+  const containers = containerStatuses.map(({ containerID }) => containerID.split('//')[1]);
+  const readIfTheirs = (pid) => {
     try {
       const cgroup = readFileSync(`/proc/${pid}/cgroup`, 'utf8');
-      return containers.some((id) => cgroup.includes(id)) ? memory(pid).peak : 0;
+      return containers.some((id) => cgroup.includes(id)) ? read(pid) : 0;
     } catch {
       // It has ended since it was listed.
       return 0;
     }
   };
-  return sum(readdirSync('/proc').filter(Number).map(peakOf));
+  return sum(readdirSync('/proc').filter(Number).map(readIfTheirs));
 }
+
+/** The peak resident memory of a pod, in MiB. */
+export const podMemory = ({ status }) => sumOver(status.containerStatuses, (pid) => memory(pid).peak);
+
+/** By the name of the container. */
+export const podCpuSeconds = ({ status }) =>
+  Object.fromEntries(status.containerStatuses.map((container) => [container.name, sumOver([container], cpuSeconds)]));

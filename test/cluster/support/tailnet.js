@@ -25,7 +25,8 @@
  *   .injectFault({ status, method, path: RegExp or its source, retryAfter, times, message }) .clearFaults()
  *   .simulateLogin({ authKey, hostname, advertiseRoutes })   a device with no tailscaled:
  *                           { id, state, data }, the state Secret's content as text and as base64
- *   .startClient({ hostname, indirect })   a joined client, see below; an indirect one has no direct path to any peer
+ *   .startClient({ hostname, indirect, verbose })   a joined client, see below; an indirect one has no direct path to
+ *                           any peer, and a verbose one logs all that its node does
  *   .log() .stop()          stop() also stops the clients
  *
  * A client reaches only what the tailnet routes. Hosts are addresses or MagicDNS names. Every options object takes
@@ -42,6 +43,7 @@
  *   .udp(host, port, data)  the first reply to one datagram
  *   .dns(server, name, { port = 53, tcp })   { rcode, addresses }
  *   .download(url)          { bytes, seconds, bytesPerSecond, complete }; stops at the deadline
+ *   .followLog(listener)    calls it with each new line, and returns the emitter of those lines
  *   .log() .stop()
  *
  * The backend for pods is `tailnet app --name N --http 8080,8081 --https 8443 --udp 5353 --proxy 8090`. It answers
@@ -98,7 +100,8 @@ async function startSubcommand(name, flags) {
   });
   clearTimeout(timer);
   if (line === undefined) throw new Error(`tailnet ${name} did not start:\n${program.log()}`);
-  return { ...JSON.parse(line), log: program.log, stop: program.stop };
+  const followLog = (listener) => createInterface(program.child.stderr).on('line', listener);
+  return { ...JSON.parse(line), log: program.log, followLog, stop: program.stop };
 }
 
 function parseIfJson(text) {
@@ -126,7 +129,7 @@ export async function startClient({ controlUrl, authKey, hostname = 'test-client
   const state = await mkdtemp(join(tmpdir(), 'tailnet-client-'));
   const removeState = () => rm(state, { recursive: true, force: true });
   const flags = { control: controlUrl, 'auth-key': authKey, hostname, state, verbose, indirect };
-  const { url, id, ips, log, stop } = await startSubcommand('client', flags).catch(async (error) => {
+  const { url, id, ips, log, followLog, stop } = await startSubcommand('client', flags).catch(async (error) => {
     await removeState();
     throw error;
   });
@@ -154,6 +157,7 @@ export async function startClient({ controlUrl, authKey, hostname = 'test-client
       api('POST', '/dns', { address: address(server, port), name, ...options }),
     download: (target, options) => api('POST', '/download', { url: target, ca, ...options }),
     log,
+    followLog,
     stop: () => stop().then(removeState),
   };
 }
