@@ -2,7 +2,7 @@
 import { auditMark, writesSince } from '../../cluster/support/audit.js';
 import { eventually } from '../../cluster/support/eventually.js';
 import { costTable } from '../support/costs.js';
-import { figure, median, now, samples, spread } from '../support/figures.js';
+import { figure, median, now, samples, spread, sum } from '../support/figures.js';
 import { changeSyncWebhook, hookCalls, ours } from '../support/ours.js';
 import { burst, checkAddresses, settle, withTrial } from '../support/trial.js';
 
@@ -57,12 +57,12 @@ async function resync(trial, others) {
   const writes = (await writesSince(mark, { user: ours.users })).filter(
     ({ resource, namespace }) => resource !== 'events' || namespace !== 'default',
   );
-  const calls = await tailnet.calls();
+  const [calls, listings] = [sum(Object.values(await tailnet.callCounts())), (await tailnet.listings()).length];
   return {
     measure: `${figure(exposed)} settled Services and ${figure(others)} others, over a resync`,
-    result: `${writes.length} writes, ${calls.length} Tailscale API calls, in ${figure(seconds)} s`,
-    target: '0 writes, 0 calls',
-    met: writes.length + calls.length === 0,
+    result: `${writes.length} writes, ${listings} device listings, ${calls} other Tailscale API calls, in ${figure(seconds)} s`,
+    target: '0 writes, and no call but the periodic listing',
+    met: writes.length + calls === 0,
   };
 }
 

@@ -118,16 +118,16 @@ export default ({ sized }) =>
     const HOOK_TOKEN_FILE = inClusterDirectory('hook-token');
     await writeFile(HOOK_TOKEN_FILE, request.headers.authorization.replace('Bearer ', ''));
     const noCluster = { CLUSTER_ACCESS: undefined, HOOK_TOKEN_SECRET: undefined, HOOK_DEPLOYMENT: undefined };
-    await tailnet.resetCalls();
-    const rows = [
-      ...(await rowsFor('as shipped', environment, request, sized(200_000))),
-      ...(await rowsFor(
-        'without `CLUSTER_ACCESS`',
-        { ...environment, ...noCluster, HOOK_TOKEN_FILE },
-        request,
-        sized(200_000),
-      )),
-    ];
-    assert.deepEqual(await tailnet.callCounts(), {}, 'the recorded Exposure was not settled');
+    const variants = {
+      'as shipped': environment,
+      'without `CLUSTER_ACCESS`': { ...environment, ...noCluster, HOOK_TOKEN_FILE },
+    };
+    const rows = [];
+    for (const [variant, settings] of Object.entries(variants)) {
+      await tailnet.resetCalls();
+      rows.push(...(await rowsFor(variant, settings, request, sized(200_000))));
+      // A new process needs one token, for the device listing that it makes even at rest.
+      assert.deepEqual(await tailnet.callCounts(), { 'POST /oauth/token': 1 }, 'the recorded Exposure was not settled');
+    }
     return { rows };
   });
