@@ -6,7 +6,6 @@ import type { Child } from '../model/objects.js';
 import { borrowerOf } from '../model/official.js';
 import { emptySecret, renderProxy } from '../proxy/children.js';
 import type { ObservedProxy } from '../proxy/observe.js';
-import { revisionOf } from '../proxy/revision.js';
 import { CONFIG_VOLUME } from '../proxy/volumes.js';
 import type { Blueprint } from '../proxy/workload.js';
 import type { Fleet } from './reconcile.js';
@@ -106,6 +105,6 @@ function lostDevices({ plan, replicas }: Fleet): string | undefined {
 
 /** A pod's token is void once its ServiceAccount has been deleted, even if another has the name. This restarts it. */
 function newAccount(proxy: ObservedProxy): string | undefined {
-  const [known, current] = [revisionOf(proxy)?.account, proxy.accountUid];
+  const [known, current] = [proxy.revision?.account, proxy.accountUid];
   return known && current && known !== current ? current : proxy.podAnnotation(Annotation.account);
 }

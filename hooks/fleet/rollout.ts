@@ -8,7 +8,7 @@ import type { Child } from '../model/objects.js';
 import { truncate } from '../model/text.js';
 import { lastClass, type ClassName } from '../proxy/class-choice.js';
 import type { ObservedProxy } from '../proxy/observe.js';
-import { appliedTemplate, ownParts, podSettings, revisionOf, type Revision } from '../proxy/revision.js';
+import { appliedTemplate, ownParts, podSettings, type Revision } from '../proxy/revision.js';
 import { findRewrites } from '../proxy/rewrites.js';
 import { setIn, type ProxySet } from '../proxy/stateful-set.js';
 import { fleetChildren, type Inputs } from './children.js';
@@ -41,7 +41,7 @@ export async function rollOut(context: Context, fleet: Fleet, inputs: Inputs, cl
   const template = setIn(wanted)?.spec.template;
   if (!template) return { children: wanted };
 
-  const before = revisionOf(proxy);
+  const before = proxy.revision;
   const today: Revision = {
     settings: podSettings(inputs.settings, inputs.workload.hasRouter),
     className: className.name,

@@ -1,8 +1,10 @@
 import type { Secret, StatefulSet } from '../model/generated.js';
+import { Annotation } from '../model/keys.js';
 import { configSecretName, podName } from '../model/names.js';
 import type { ObjectSet } from '../model/objects.js';
 import type { ProxyIdentity } from './identity.js';
 import type { Program, StoredConfig } from './program.js';
+import { parseRevision, type Revision } from './revision.js';
 import { ProxyState } from './state.js';
 
 const REPLICA_SECRET = /^(\d{1,2})(-config)?$/;
@@ -19,6 +21,7 @@ export interface ObservedReplica {
 /** A proxy's children, typed. Objects in other namespaces are ignored: anyone can label one for a pool to adopt. */
 export class ObservedProxy {
   readonly statefulSet: StatefulSet | undefined;
+  readonly revision: Revision | undefined;
 
   constructor(
     readonly identity: ProxyIdentity,
@@ -26,6 +29,7 @@ export class ObservedProxy {
     readonly children: ObjectSet,
   ) {
     this.statefulSet = children.find('StatefulSet', identity.name, identity.namespace);
+    this.revision = parseRevision(this.annotation(Annotation.revision));
   }
 
   /** How many pods the StatefulSet asks for. */

@@ -43,8 +43,8 @@ export function podSettings(settings: PodSettings, hasRouter = false): PodSettin
 }
 
 /** The namespace's users can edit the annotation, so garbage reads as absence. */
-export function revisionOf(proxy: ObservedProxy): Revision | undefined {
-  const stored = parseJson(proxy.annotation(Annotation.revision));
+export function parseRevision(annotation: string | undefined): Revision | undefined {
+  const stored = parseJson(annotation);
   if (!isRecord(stored)) return undefined;
   const [className, template, turn, undone, account] = ['className', 'template', 'turn', 'undone', 'account'].map(
     (field) => asString(stored[field]),

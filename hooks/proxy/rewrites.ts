@@ -13,29 +13,32 @@ interface Rewritten<Value> {
 export function findRewrites<Value>(sent: Value, observed: unknown): Rewritten<Value> {
   const fields: string[] = [];
 
-  function compare(ours: unknown, theirs: unknown, path: string): unknown {
-    if (ours === undefined) return undefined;
+  /** Every sync comes here and nearly all find nothing, so copies and paths are made only for a difference. */
+  function compare(ours: unknown, theirs: unknown, path: () => string): unknown {
+    if (ours === undefined || ours === theirs) return ours;
     if (isRecord(ours) && isRecord(theirs)) {
-      return Object.fromEntries(
-        Object.entries(ours).map(([key, field]) => [key, compare(field, theirs[key], fieldPath(path, key))]),
-      );
+      let record = ours;
+      for (const key of Object.keys(ours)) {
+        const field = compare(ours[key], theirs[key], () => fieldPath(path(), key));
+        if (field !== ours[key]) record = { ...record, [key]: field };
+      }
+      return record;
     }
     // Metacontroller merges these by name, so an item that others added, such as a sidecar, is no difference.
     if (isNamedList(ours) && isNamedList(theirs)) {
-      return ours.flatMap(
-        (item) =>
-          compare(
-            item,
-            theirs.find(({ name }) => name === item.name),
-            `${path}[${item.name}]`,
-          ) ?? [],
-      );
+      const before = fields.length;
+      const items = ours.map((item) => {
+        const namesake = theirs.find(({ name }) => name === item.name);
+        return compare(item, namesake, () => `${path()}[${item.name}]`);
+      });
+      return fields.length === before ? ours : items.filter((item) => item !== undefined);
     }
-    if (!isDeepStrictEqual(Array.isArray(ours) ? JSON.parse(JSON.stringify(ours)) : ours, theirs)) fields.push(path);
+    if (isDeepStrictEqual(Array.isArray(ours) ? JSON.parse(JSON.stringify(ours)) : ours, theirs)) return ours;
+    fields.push(path());
     return theirs;
   }
 
-  return { value: compare(sent, observed, '') as Value, fields };
+  return { value: compare(sent, observed, () => '') as Value, fields };
 }
 
 function isNamedList(value: unknown): value is { name: string }[] {
