@@ -123,10 +123,15 @@ export class ApiClient {
     const query = { watch: true, allowWatchBookmarks: true, timeoutSeconds: WATCH_SECONDS, resourceVersion };
     const path = withQuery(await this.#collectionPath(type), query);
     const input = await this.#send('GET', path, { deadlineMs: WATCH_SECONDS * 1000 + REQUEST_DEADLINE_MS });
-    for await (const line of createInterface({ input })) {
-      const event = JSON.parse(line);
-      if (event.type === 'ERROR') throw new ApiError(`GET ${path}`, event.object);
-      yield event;
+    try {
+      for await (const line of createInterface({ input })) {
+        const event = JSON.parse(line);
+        if (event.type === 'ERROR') throw new ApiError(`GET ${path}`, event.object);
+        yield event;
+      }
+    } finally {
+      // A response that nobody reads any more would end the process when the API server is killed.
+      input.destroy();
     }
   }
 
