@@ -2,9 +2,9 @@
 import assert from 'node:assert/strict';
 import { kube, ref } from '../../cluster/support/cluster.js';
 import { eventually } from '../../cluster/support/eventually.js';
-import { fetched, hasCondition, hookPods, hookUrl, LOAD_BALANCER } from '../../cluster/support/product.js';
+import { fetched, hasCondition, hookCalls, LOAD_BALANCER } from '../../cluster/support/product.js';
 import { startApp } from '../../cluster/support/workloads.js';
-import { figure, growth, median, now, samples, say, spread, sum } from '../support/figures.js';
+import { figure, growth, median, now, samples, say, spread } from '../support/figures.js';
 import { addMembers, cpuOf, memberCosts } from '../support/members.js';
 import { memory, pidOf } from '../support/processes.js';
 import { createNamespaces, Services } from '../support/services.js';
@@ -27,14 +27,7 @@ async function fill(trial, count) {
 
 /** How often the pool has been synced so far, and what that and all else has cost. */
 async function workOf({ side }) {
-  const pages = await Promise.all(
-    (await hookPods()).map(async (pod) => (await fetch(hookUrl(pod, '/metrics'))).text()),
-  );
-  const syncs = /^tailnet_lb_hook_calls_total\{hook="sync",kind="ClusterConfig".* (\d+)$/gm;
-  return {
-    syncs: sum([...pages.join('\n').matchAll(syncs)].map(([, count]) => Number(count))),
-    ...(await cpuOf(side)),
-  };
+  return { syncs: (await hookCalls())['sync ClusterConfig'] ?? 0, ...(await cpuOf(side)) };
 }
 
 /** From sending the Service until a client gets an answer at its address. */

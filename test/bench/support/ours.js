@@ -2,7 +2,7 @@
 import { inRepository, kube, kubectl, ref, startDaemon } from '../../cluster/support/cluster.js';
 import { eventually } from '../../cluster/support/eventually.js';
 import { METACONTROLLER_USER, startMetacontroller } from '../../cluster/support/metacontroller.js';
-import { HOOKS_USER } from '../../cluster/support/product.js';
+import { hookCalls as hookCallsAt, HOOKS_USER } from '../../cluster/support/product.js';
 import { applyAll, commandWith, environmentOf, objectsIn } from './side.js';
 
 export const HOOKS_URL = 'http://127.0.0.1:8080';
@@ -47,16 +47,8 @@ export const placed = {
   start: (tailnet) => ours.start(tailnet, { PROXY_PLACEMENT: 'operator' }),
 };
 
-/** Hook calls since the hooks started, as `{ 'sync Exposure': 3 }`. */
-export async function hookCalls() {
-  const page = await (await fetch(`${HOOKS_URL}/metrics`)).text();
-  const calls = {};
-  for (const [, hook, kind, count] of page.matchAll(
-    /^tailnet_lb_hook_calls_total\{hook="(\w+)",kind="(\w+)".* (\d+)$/gm,
-  ))
-    calls[`${hook} ${kind}`] = (calls[`${hook} ${kind}`] ?? 0) + Number(count);
-  return calls;
-}
+/** Those of the one hook process, which runs in no pod here. */
+export const hookCalls = () => hookCallsAt([`${HOOKS_URL}/metrics`]);
 
 /** Any change to a controller restarts it, and it then syncs every object. */
 export const changeSyncWebhook = (kind, name, webhook) =>

@@ -8,7 +8,7 @@ import { eventually } from '../../cluster/support/eventually.js';
 import { conditionOf } from '../../cluster/support/product.js';
 import { startTailnet } from '../../cluster/support/tailnet.js';
 import { emptyCluster } from './control-plane.js';
-import { figure, say } from './figures.js';
+import { figure, growth, say } from './figures.js';
 import { simulatePods } from './pods.js';
 import { cpuSeconds, kill, memory, pidOf } from './processes.js';
 import { addressesOf, createNamespaces, hostnameOf, Services } from './services.js';
@@ -70,21 +70,22 @@ export async function checkAddresses({ tailnet, services, pods }) {
 export async function burst(trial, count) {
   const { side, tailnet, services } = trial;
   const daemons = [...side.daemons, ...KUBERNETES];
-  const cpuBefore = daemons.map((daemon) => cpuSeconds(pidOf(daemon)));
+  const cpuSoFar = () => Object.fromEntries(daemons.map((daemon) => [daemon, cpuSeconds(pidOf(daemon))]));
+  const cpuBefore = cpuSoFar();
   const keysBefore = (await tailnet.keys()).length;
   await tailnet.resetCalls();
   const mark = auditMark();
   const { seconds } = await services.expose(count);
   say(`${side.name}: ${count} Services in ${figure(seconds)} s`);
   await settle(trial);
-  const cpu = daemons.map((daemon, index) => [daemon, cpuSeconds(pidOf(daemon)) - cpuBefore[index]]);
+  const cpu = growth(cpuBefore, cpuSoFar());
   const peaks = side.daemons.map((daemon) => [daemon, memory(pidOf(daemon)).peak]);
   await checkAddresses(trial);
   return {
     side,
     count,
     seconds,
-    cpu: Object.fromEntries(cpu),
+    cpu,
     peaks: Object.fromEntries(peaks),
     requests: await requestsSince(mark, { user: side.users, verb: /^(?!watch)/ }),
     writes: await writesSince(mark, { user: side.users }),

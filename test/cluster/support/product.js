@@ -217,15 +217,21 @@ export async function eventsOf({ kind, metadata: { name, namespace } }) {
 const controllerWrites = (mark) =>
   writesSince(mark, { user: [METACONTROLLER_USER, HOOKS_USER], resource: /^(?!leases)/ });
 
-async function hookCalls() {
-  const pages = await Promise.all(
-    (await hookPods()).map(async (pod) => (await fetch(hookUrl(pod, '/metrics'))).text()),
-  );
-  return [...pages.join().matchAll(/^tailnet_lb_hook_calls_total\{hook="(?:sync|decorate)".* (\d+)$/gm)].reduce(
-    (sum, [, calls]) => sum + Number(calls),
-    0,
-  );
+/** Hook calls since these replicas started, as `{ 'sync Exposure': 3 }`. By default, those of every hook pod. */
+export async function hookCalls(metricsUrls) {
+  const urls = metricsUrls ?? (await hookPods()).map((pod) => hookUrl(pod, '/metrics'));
+  const pages = await Promise.all(urls.map(async (url) => (await fetch(url)).text()));
+  const counter = /^tailnet_lb_hook_calls_total\{hook="(\w+)",kind="(\w+)".* (\d+)$/gm;
+  const calls = {};
+  for (const [, hook, kind, count] of pages.join('\n').matchAll(counter))
+    calls[`${hook} ${kind}`] = (calls[`${hook} ${kind}`] ?? 0) + Number(count);
+  return calls;
 }
+
+const syncCount = async () =>
+  Object.entries(await hookCalls())
+    .filter(([name]) => /^(sync|decorate) /.test(name))
+    .reduce((total, [, count]) => total + count, 0);
 
 const quiet = (what, count) =>
   eventually(what, async () => {
@@ -249,7 +255,7 @@ async function resyncWrites(onceSettled) {
   const start = auditMark();
   await quiet('the writes stop', async () => (await controllerWrites(start)).length);
   await onceSettled?.();
-  const [mark, calls] = [auditMark(), await hookCalls()];
+  const [mark, calls] = [auditMark(), await syncCount()];
   const count = async ({ kind }) => (await kube.list(ref(kind))).length;
   // Each Exposure has a source, which is synced too.
   const [exposures, ...others] = await Promise.all(DEVICE_KINDS.map(count));
@@ -261,7 +267,7 @@ async function resyncWrites(onceSettled) {
       await kube.patch(ref(kind, metadata.name), { spec: { hooks: { sync: { webhook: { timeout } } } } });
     }
   }
-  await eventually('every object is synced again', async () => (await hookCalls()) >= calls + syncs);
+  await eventually('every object is synced again', async () => (await syncCount()) >= calls + syncs);
   await quiet('the resync ends', async () => (await controllerWrites(mark)).length);
   // Metacontroller announces each restart with Events on the controller, in the default namespace.
   return (await controllerWrites(mark)).filter(
