@@ -6,7 +6,8 @@ import { json } from 'node:stream/consumers';
 
 const STATUS_TIMEOUT_MS = 10_000;
 const WHOIS_TIMEOUT_MS = 3000;
-const DIAL_TIMEOUT_MS = 30_000;
+/** How long each attempt to connect may take. */
+const DIAL_TIMEOUTS_MS = [1000, 1000, 2000, 4000, 8000, 14_000];
 
 interface Node {
   DNSName?: string;
@@ -51,12 +52,28 @@ export class LocalApi {
     throw new Error(`tailscaled answered ${response.statusCode ?? 0}`);
   }
 
+  /**
+   * An attempt that gets no answer is replaced, and the next has a new source port. tailscaled picks that port at
+   * random, and a userspace target ignores a port for a minute after it has closed a connection from it (TIME_WAIT).
+   */
+  async dial(address: string, port: number): Promise<Socket> {
+    for (const timeoutMs of DIAL_TIMEOUTS_MS) {
+      const socket = await this.#dialOnce(address, port, timeoutMs);
+      if (socket) return socket;
+    }
+    throw new Error('it did not answer');
+  }
+
   /** For an address off the tailnet, tailscaled answers 200 to mean "dial it yourself". We treat that as an error. */
-  dial(address: string, port: number): Promise<Socket> {
+  #dialOnce(address: string, port: number, timeoutMs: number): Promise<Socket | undefined> {
     const headers = { connection: 'upgrade', upgrade: 'ts-dial', 'dial-host': address, 'dial-port': String(port) };
     const call = this.#call('POST', 'dial', headers);
-    const timer = setTimeout(() => call.destroy(new Error('it did not answer')), DIAL_TIMEOUT_MS);
-    return new Promise<Socket>((resolve, reject) => {
+    let timer: NodeJS.Timeout;
+    return new Promise<Socket | undefined>((resolve, reject) => {
+      timer = setTimeout(() => {
+        resolve(undefined);
+        call.destroy();
+      }, timeoutMs);
       call.on('error', reject);
       call.on('response', ({ statusCode }) => {
         call.destroy(new Error(statusCode === 200 ? 'it is not on the tailnet' : 'it refused, or cannot be reached'));

@@ -10,19 +10,22 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
 import { LocalApi } from '#hooks/dialer/local-api.js';
 import { Relay } from '#hooks/dialer/relay.js';
+import { exactly } from './support/exactly.js';
 
 const HOST = '127.0.0.1';
 /** More than the buffers on the way hold. */
 const LARGE = Buffer.alloc(16 * 2 ** 20, 'a');
 
 /** `serve` is given the target's end of each connection. */
-async function relayTo(t, serve, { addresses = ['100.64.0.2'], dialMs = 0 } = {}) {
+async function relayTo(t, serve, { addresses = ['100.64.0.2'], dialMs = 0, unanswered = 0 } = {}) {
   // The path of a testdir can be too long for a socket.
   const directory = mkdtempSync(join(tmpdir(), 'relay.'));
   const socketPath = join(directory, 'socket');
   const tailscaled = createHttpServer().listen(socketPath);
+  const ignored = [];
   tailscaled.on('upgrade', async ({ headers }, socket) => {
     socket.on('error', () => socket.destroy());
+    if (ignored.length < unanswered) return ignored.push(socket.resume().on('end', () => socket.destroy()));
     await sleep(dialMs);
     socket.write('HTTP/1.1 101 Switching Protocols\r\nConnection: upgrade\r\nUpgrade: ts-dial\r\n\r\n');
     serve(socket, headers);
@@ -45,7 +48,7 @@ async function relayTo(t, serve, { addresses = ['100.64.0.2'], dialMs = 0 } = {}
   });
   await until(() => relay.isListening);
   const isReleased = () => until(() => dialled.length > 0 && dialled.every(({ destroyed }) => destroyed));
-  return { open: (options) => connect({ port, host: HOST, ...options }), warnings, isReleased };
+  return { open: (options) => connect({ port, host: HOST, ...options }), warnings, isReleased, ignored };
 }
 
 async function until(holds) {
@@ -60,6 +63,13 @@ t.test('a download arrives whole, from the port of the target', async (t) => {
   });
   t.equal((await buffer(open())).length, LARGE.length);
   t.ok(await isReleased());
+});
+
+t.test('a dial that gets no answer is dropped for a new one', async (t) => {
+  const { open, warnings, ignored } = await relayTo(t, (socket) => socket.end('hello'), { unanswered: 1 });
+  t.equal(await text(open()), 'hello');
+  t.match(ignored, exactly([{ destroyed: true }]));
+  t.same(warnings, []);
 });
 
 t.test('an upload arrives whole, although the client has left', async (t) => {
