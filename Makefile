@@ -36,7 +36,7 @@ purge: $(CLI) ## DELETE every device, then the controllers, hooks and CRDs
 	@node $(CLI) remove everything
 
 # A fresh checkout builds the command line first.
-$(CLI): package-lock.json $(shell find hooks -name '*.ts')
+$(CLI): bundle.js package-lock.json $(shell find hooks -name '*.ts')
 	@command -v npm >/dev/null || { echo 'This needs Node 20.20 or later, with npm.' >&2; exit 2; }
 	npm ls >/dev/null 2>&1 || npm ci --include=dev --ignore-scripts
 	npm run build

@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { Argument, Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { isDnsLabel, isDnsName } from '../model/names.js';
+import { ROOT } from '../model/root.js';
 import { clean, parseInteger } from '../model/text.js';
 import { Exit, type ExitCode } from './exit.js';
 import type { ExplainFlags } from './explain/explain.js';
@@ -49,7 +50,7 @@ export async function run(argv: string[]): Promise<ExitCode> {
 }
 
 function describeProgram(finish: (code: ExitCode) => void): Command {
-  const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
+  const manifest = readFileSync(new URL('package.json', ROOT), 'utf8');
   const { version, description } = JSON.parse(manifest) as { version: string; description: string };
   const program = new Command('tailnet-lb')
     .description(description)

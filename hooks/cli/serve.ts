@@ -1,14 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createSecureContext, type Server } from 'node:tls';
+import { setFlagsFromString } from 'node:v8';
 import type { FastifyInstance } from 'fastify';
+import { LRUCache } from 'lru-cache';
 import { collectDefaultMetrics } from 'prom-client';
 import { Cluster } from '../cluster/cluster.js';
 import { readOrCreateToken } from '../cluster/hook-token.js';
 import type { KubeApi } from '../cluster/kube-api.js';
 import { inheritFromDeployment } from '../cluster/own-deployment.js';
 import { Resync } from '../cluster/resync.js';
-import { CredentialSource } from '../control-plane/credentials.js';
+import { CredentialSource, type CredentialOptions, type FileSetting } from '../control-plane/credentials.js';
 import { controlPlaneFetch } from '../control-plane/transport-proxy.js';
 import { CONTROLLERS } from '../controllers/kinds.js';
 import { WATCH_SECONDS } from '../install/device-watch.js';
@@ -27,10 +29,13 @@ const KUBE_TIMEOUT_MS = 3000;
 /** Less than the pod's grace period of 30 s. */
 const DRAIN_LIMIT_MS = 20_000;
 const CREDENTIALS_CHECK_MS = 1000;
+const FILE_KEPT_MS = 100;
 const TLS_RELOAD_MS = 60_000;
 
 /** Runs the hooks until SIGTERM or SIGINT, then finishes the calls in progress. */
 export async function serve(): Promise<void> {
+  // V8's middle compiler keeps 50 MiB, and its heap would grow to several times what is in use. NODE_OPTIONS takes neither flag.
+  setFlagsFromString('--no-maglev --heap-growing-percent=30');
   const settings = loadSettings(process.env);
   const log = await createLogger(settings.OPERATOR_LOGGING);
   const stopping = new AbortController();
@@ -44,7 +49,14 @@ export async function serve(): Promise<void> {
   const api = settings.CLUSTER_ACCESS ? await connectToCluster() : undefined;
   const cluster = api && new Cluster(api, log, now);
   if (api) new ObjectMetrics(api, metrics.registry, log, now);
-  const credentials = new CredentialSource({ settings, fetch: controlPlaneFetch(), now, log, metrics });
+  const credentials = new CredentialSource({
+    settings,
+    read: fileReader(settings),
+    fetch: controlPlaneFetch(),
+    now,
+    log,
+    metrics,
+  });
   // Poll the credentials, so that the log and the metrics show which are in use even on a replica that gets no calls.
   credentials.current();
   setInterval(() => credentials.current(), CREDENTIALS_CHECK_MS).unref();
@@ -71,6 +83,16 @@ export async function serve(): Promise<void> {
   }, DRAIN_LIMIT_MS).unref();
   await server.close();
   await cluster?.drain();
+}
+
+/** The syncs of a burst share one read of each credential file. */
+function fileReader(settings: Settings): CredentialOptions['read'] {
+  const files = new LRUCache<FileSetting, { value: string | undefined }>({
+    max: 16,
+    ttl: FILE_KEPT_MS,
+    memoMethod: (setting) => ({ value: readSecretFile(setting, settings[setting]) }),
+  });
+  return (setting) => files.memo(setting).value;
 }
 
 async function watchDevices(hooks: Hooks, signal: AbortSignal, log: Log): Promise<void> {

@@ -32,6 +32,8 @@ export interface Selection {
   namespace?: string;
   labelSelector?: string;
   fieldSelector?: string;
+  /** Lets the API server answer from its cache. Otherwise it may decode every object of the kind from etcd. */
+  cached?: boolean;
 }
 
 /** With a `resourceVersion`, it is refused with 409 if the object has changed since. A null removes a field. */

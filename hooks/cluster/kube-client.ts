@@ -1,17 +1,14 @@
-// Implements KubeApi with client-node. The library takes most of a second to load, so import this only to connect.
+// Implements KubeApi with client-node. The library is large, so import this only to connect.
 import type { Agent } from 'node:https';
 import { isDeepStrictEqual } from 'node:util';
 import {
   ApiException,
-  AuthenticationV1TokenRequest,
-  CoreV1Api,
   createConfiguration,
   HttpMethod,
   KubernetesObjectApi,
   PatchStrategy,
   ServerConfiguration,
   V1DeleteOptions,
-  VersionApi,
   type KubeConfig,
   type KubernetesObject,
   type Middleware,
@@ -52,11 +49,35 @@ class ObjectApi extends KubernetesObjectApi {
   /** Bypasses the library's serializer, which drops a CRD's `enum` and `default`, and any field newer than itself. */
   async write(action: keyof typeof WRITES, object: KubernetesObject, subresource = ''): Promise<unknown> {
     const [method, contentType] = WRITES[action];
-    const path = (await this.specUriPath(object, action)) + subresource;
+    return this.request(method, (await this.specUriPath(object, action)) + subresource, object, contentType);
+  }
+
+  /** The library's `list` takes no resourceVersion. */
+  async listPage(type: KubeType, selection: Selection, next: string | undefined): Promise<unknown> {
+    const { namespace, fieldSelector, labelSelector, cached } = selection;
+    const query = new URLSearchParams({
+      ...(fieldSelector && { fieldSelector }),
+      ...(labelSelector && { labelSelector }),
+      limit: String(PAGE_SIZE),
+      ...(next ? { continue: next } : cached && { resourceVersion: '0' }),
+    });
+    const path = await this.specUriPath(objectOf(type, { namespace, name: '' }), 'list');
+    return this.request(HttpMethod.GET, `${path}?${query.toString()}`);
+  }
+
+  /** The library has this call only in CoreV1Api, which would add a megabyte of code to the bundle. */
+  createToken({ namespace, name }: Required<ObjectName>, spec: object): Promise<unknown> {
+    const account = `namespaces/${encodeURIComponent(namespace)}/serviceaccounts/${encodeURIComponent(name)}`;
+    return this.request(HttpMethod.POST, `/api/v1/${account}/token`, { spec });
+  }
+
+  request(method: HttpMethod, path: string, body?: object, contentType = 'application/json'): Promise<unknown> {
     const request = this.configuration.baseServer.makeRequestContext(path, method);
     request.setHeaderParam('Accept', 'application/json');
-    request.setHeaderParam('Content-Type', contentType);
-    request.setBody(JSON.stringify(object));
+    if (body) {
+      request.setHeaderParam('Content-Type', contentType);
+      request.setBody(JSON.stringify(body));
+    }
     return this.requestPromise(request);
   }
 
@@ -78,8 +99,6 @@ class KubeClient implements KubeApi {
   readonly context: string;
   readonly namespace: string | undefined;
   readonly #objects: ObjectApi;
-  readonly #core: CoreV1Api;
-  readonly #version: VersionApi;
 
   constructor(
     config: KubeConfig,
@@ -94,8 +113,6 @@ class KubeClient implements KubeApi {
     this.context = config.getCurrentContext();
     this.namespace = config.getContextObject(this.context)?.namespace;
     this.#objects = new ObjectApi(configuration);
-    this.#core = new CoreV1Api(configuration);
-    this.#version = new VersionApi(configuration);
   }
 
   get<Result>(type: KubeType, name: ObjectName): Promise<Result | undefined> {
@@ -103,12 +120,10 @@ class KubeClient implements KubeApi {
   }
 
   async list<Item>({ apiVersion, kind }: KubeType, selection: Selection = {}): Promise<Item[] | undefined> {
-    const { namespace, fieldSelector, labelSelector } = selection;
     const pages: Item[][] = [];
     let next: string | undefined;
     do {
-      const query = [UNSET, UNSET, UNSET, fieldSelector, labelSelector, PAGE_SIZE, next] as const;
-      const page = await this.#send(this.#objects.list(apiVersion, kind, namespace, ...query));
+      const page = await this.#send(this.#objects.listPage({ apiVersion, kind }, selection, next));
       if (!page && !next) return undefined;
       const { items, metadata } = asRecord(page);
       if (!Array.isArray(items))
@@ -147,12 +162,11 @@ class KubeClient implements KubeApi {
   }
 
   version(): Promise<{ gitVersion?: string } | undefined> {
-    return this.#send(this.#version.getCode());
+    return this.#send(this.#objects.request(HttpMethod.GET, '/version/'));
   }
 
   async createToken(account: Required<ObjectName>, audiences: string[], seconds: number): Promise<string | undefined> {
-    const body = Object.assign(new AuthenticationV1TokenRequest(), { spec: { audiences, expirationSeconds: seconds } });
-    const request = this.#core.createNamespacedServiceAccountToken({ ...account, body });
+    const request = this.#objects.createToken(account, { audiences, expirationSeconds: seconds });
     return (await this.#send<{ status?: { token: string } }>(request))?.status?.token;
   }
 

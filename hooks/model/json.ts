@@ -16,9 +16,8 @@ export function parseJson(text: string | undefined): unknown {
 function isTooDeep(value: unknown, levelsLeft = MAX_DEPTH): boolean {
   if (typeof value !== 'object' || value === null) return false;
   if (levelsLeft === 0) return true;
-  for (const item of Array.isArray(value) ? value : Object.values(value)) {
-    if (isTooDeep(item, levelsLeft - 1)) return true;
-  }
+  if (Array.isArray(value)) return value.some((item) => isTooDeep(item, levelsLeft - 1));
+  for (const key in value) if (isTooDeep(value[key as keyof object], levelsLeft - 1)) return true;
   return false;
 }
 
@@ -44,7 +43,18 @@ export function asStrings(value: unknown): string[] {
 
 /** JSON with the keys of every object in order, so that equal values give equal text. */
 export function sortedJson(value: unknown): string {
-  return JSON.stringify(value, (_, field: unknown) =>
-    isRecord(field) ? Object.fromEntries(Object.entries(field).sort(([a], [b]) => (a < b ? -1 : 1))) : field,
-  );
+  return JSON.stringify(withSortedKeys(value));
+}
+
+/** Every sync sorts a pod template, and this copy takes a third of the time that a replacer function does. */
+function withSortedKeys(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withSortedKeys);
+  if (!isRecord(value)) return value;
+  const sorted: Record<string, unknown> = {};
+  for (const key of Object.keys(value).sort()) {
+    const field = withSortedKeys(value[key]);
+    if (key === '__proto__') Object.defineProperty(sorted, key, { value: field, enumerable: true });
+    else if (field !== undefined) sorted[key] = field;
+  }
+  return sorted;
 }

@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { Ajv, type ErrorObject } from 'ajv';
+import { ROOT } from './root.js';
 import { quote } from './text.js';
 
-const DIRECTORY = new URL('../../schemas/', import.meta.url);
+const DIRECTORY = new URL('schemas/', ROOT);
 
 // Validation never edits its input. Schemas compile on first use, which keeps start-up short.
 const ajv = new Ajv({

@@ -1,5 +1,5 @@
 // Parses a request's JSON, within limits on its depth and its number of items.
-import { MAX_DEPTH } from '../model/json.js';
+import { MAX_DEPTH, parseJson } from '../model/json.js';
 import { decodeFile, findEncodingProblem } from '../model/text.js';
 import { BadRequest } from './requests.js';
 
@@ -9,12 +9,28 @@ export const MAX_ITEMS = 1_500_000;
 export const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] =
   Buffer.from('"\\,:[]{}');
 
+/**
+ * An object's `managedFields` as Metacontroller writes them, which hold no other list. They are a third of a request and
+ * the slowest part to parse, and no hook reads them. The quotes keep this from matching inside a string.
+ */
+const MANAGED_FIELDS = /,"managedFields":\[[^"[\]]*(?:"[^"\\]*(?:\\.[^"\\]*){0,1000}"[^"[\]]*){0,10000}\]/g;
+
 /** Parses JSON in UTF-8, or UTF-16 with a BOM. For one part of a body, `items` is what is left of the limit. */
 export function parseBody(bytes: Buffer, items = MAX_ITEMS): { value: unknown; items: number } {
+  const text = textOf(bytes);
+  return { items: countItems(text, items), value: parse(text) };
+}
+
+/** For a body with fewer bytes than MAX_ITEMS, whose items need no counting. `parseBody` says what is wrong with it. */
+export function parseSmallBody(bytes: Buffer): unknown {
+  return parseJson(textOf(bytes)) ?? parseBody(bytes).value;
+}
+
+function textOf(bytes: Buffer): string {
   const text = decodeFile(bytes);
   const problem = findEncodingProblem(bytes, text);
   if (problem) throw new BadRequest(`The body ${problem}`);
-  return { items: countItems(text, items), value: parse(text) };
+  return text.replace(MANAGED_FIELDS, '');
 }
 
 /** Checks the limits on the text, since a body of brackets takes over 20 times its size once parsed. */

@@ -6,7 +6,7 @@ import { asRecord, isRecord } from '../model/json.js';
 import { Annotation } from '../model/keys.js';
 import { GatewayAbridger } from './abridge-gateway.js';
 import { Abridger } from './abridge.js';
-import { countItems, MAX_ITEMS, parseBody } from './body.js';
+import { countItems, MAX_ITEMS, parseBody, parseSmallBody } from './body.js';
 import { BODY_LIMIT, TooLarge } from './errors.js';
 import { BadRequest } from './requests.js';
 import { Splitter } from './splitter.js';
@@ -23,7 +23,7 @@ export async function readBody(stream: Readable): Promise<unknown> {
     bytes += chunk.length;
     if (bytes > WHOLE_BYTES) for (const one of chunks.splice(0)) large.write(one);
   });
-  return bytes > WHOLE_BYTES ? large.end() : parseBody(Buffer.concat(chunks)).value;
+  return bytes > WHOLE_BYTES ? large.end() : parseSmallBody(Buffer.concat(chunks));
 }
 
 /** Avoids `for await`: leaving that loop early destroys the socket, so the error reply could not be sent. */
@@ -74,12 +74,9 @@ class LargeBody {
     const { value, items } = parseBody(bytes, MAX_ITEMS - this.#items);
     const metadata = asRecord(asRecord(value).metadata);
     const isParent = path.length === 1;
-    // managedFields and the last-applied annotation are each as large as the rest of the object. The hooks read that
-    // annotation only on other kinds of children.
-    if (path[0] === 'related' || /^(PoolAddress|Secret)\./.test(path[1] ?? '')) {
-      delete metadata.managedFields;
+    // The last-applied annotation is as large as the rest of the object. The hooks read it only on other kinds of children.
+    if (path[0] === 'related' || /^(PoolAddress|Secret)\./.test(path[1] ?? ''))
       Reflect.deleteProperty(asRecord(metadata.annotations), Annotation.lastApplied);
-    }
     if (this.#abridgers.some((one) => one.offer(path, value as KubeObject))) return;
     const text = isParent ? undefined : JSON.stringify(value);
     this.#kept.push({ path, object: value });

@@ -23,7 +23,10 @@ export type Claimants = KnownClaimants | KubeError;
 
 export const NO_CLAIMANTS: Claimants = { exposures: [], reserved: [] };
 
-/** Lists directly, since a related rule would make Metacontroller scan every Exposure whenever any one changes. */
+/**
+ * Lists directly, since a related rule would make Metacontroller scan every Exposure whenever any one changes. A cache
+ * will do: a name that was recorded a moment ago is still held by its device.
+ */
 export async function findClaimants(context: Context, names: string[]): Promise<Claimants> {
   const { cluster, tailnet } = context;
   if (!cluster || names.length === 0) return NO_CLAIMANTS;
@@ -34,7 +37,7 @@ export async function findClaimants(context: Context, names: string[]): Promise<
   const lists = await Promise.all(
     ordinals(Math.ceil(labels.length / NAMES_PER_LIST)).map((index) => {
       const part = labels.slice(index * NAMES_PER_LIST, (index + 1) * NAMES_PER_LIST);
-      return cluster.list<Exposure>(EXPOSURE, { labelSelector: `${Label.hostname} in (${part.join()})` });
+      return cluster.list<Exposure>(EXPOSURE, { labelSelector: `${Label.hostname} in (${part.join()})`, cached: true });
     }),
   );
   const exposures = lists.flatMap((list) => (isKubeError(list) ? [] : list.filter((one) => namesOn(one) === tailnet)));

@@ -79,7 +79,7 @@ const cwd = t.testdir({
   'my-install': { 'kustomization.yaml': 'resources: [../manifests]' },
 });
 cpSync(join(ROOT, 'manifests'), join(cwd, 'manifests'), { recursive: true });
-for (const name of ['Makefile', 'package.json', 'package-lock.json', 'dist', 'hooks', 'test'])
+for (const name of ['Makefile', 'bundle.js', 'package.json', 'package-lock.json', 'dist', 'hooks', 'test'])
   symlinkSync(join(ROOT, name), join(cwd, name));
 
 const ports = { 8080: await freePort(), 8081: await freePort() };

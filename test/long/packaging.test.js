@@ -13,6 +13,7 @@ const SOURCES = [
   '.gitignore',
   '.npmrc',
   'LICENSE',
+  'bundle.js',
   'hooks',
   'package-lock.json',
   'package.json',

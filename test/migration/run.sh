@@ -27,13 +27,8 @@ OFFICIAL_SOURCE=$(
 )
 export OFFICIAL_SOURCE
 
-say "building the command line of version 0.1"
 export RELEASED_SOURCE=$images/released
-mkdir "$RELEASED_SOURCE"
-git -C "$ROOT" archive 69f8dea719cbcd55f656653f2a88f3f7b879e0e1 hooks schemas package.json tsconfig.json |
-  tar -xC "$RELEASED_SOURCE"
-ln -s "$ROOT/node_modules" "$RELEASED_SOURCE/"
-"$ROOT/node_modules/.bin/tsc" --project "$RELEASED_SOURCE" --noCheck
+"$STEPS/build-release.sh" "$RELEASED_SOURCE"
 
 cd "$ROOT"
 TAP_TIMEOUT=3000 "$STEPS/with-cluster.sh" --images "$images" node test/migration/migration.test.js &

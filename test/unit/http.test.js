@@ -1,4 +1,5 @@
 import t from 'tap';
+import { parseSmallBody } from '#hooks/webhook/body.js';
 import { tokenGuard } from '#hooks/webhook/guard.js';
 import { AUTH_KEY, startHooks } from './support/hooks.js';
 import { clusterScoped, groups, ingress, service } from './support/objects.js';
@@ -75,6 +76,14 @@ t.test('brackets and quotes inside a string count for nothing', async (t) => {
   t.same(await hooks.sync({ note, ...BODY }), expected);
   const deep = `{"note":${JSON.stringify(note)},"deep":${nested(200)}}`;
   t.match((await hooks.post('sync', deep)).json(), { statusCode: 400, message: /limit of 200 levels/ });
+});
+
+t.test('managedFields are skipped, and text that only looks like them is kept', async (t) => {
+  const managedFields = [{ manager: 'a"]\\', fieldsV1: { 'k:{"name":"}]"}': {} } }, { manager: 'b' }];
+  const note = `,"managedFields":[]${JSON.stringify({ name: 'x', managedFields })}`;
+  const kept = { name: 'web', annotations: { note, ',"managedFields': note } };
+  const parsed = parseSmallBody(Buffer.from(JSON.stringify({ metadata: { ...kept, managedFields }, spec: [1] })));
+  t.strictSame(parsed, { metadata: kept, spec: [1] });
 });
 
 t.test('unknown fields and prototype keys pass, and change nothing', async (t) => {

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
+import { createServer as createHttpServer } from 'node:http';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { CRD } from '#hooks/cli/official.js';
@@ -10,6 +11,14 @@ import { PROXY } from '#hooks/controllers/kinds.js';
 import t from 'tap';
 import { pathOf, startCluster } from './support/cli.js';
 import { NEEDS_OPENSSL, writeCertificate } from './support/local.js';
+
+const kubeconfigOf = (cluster) =>
+  JSON.stringify({
+    clusters: [{ name: 'test', cluster }],
+    users: [{ name: 'test', user: { token: 'dummy' } }],
+    contexts: [{ name: 'test', context: { cluster: 'test', user: 'test' } }],
+    'current-context': 'test',
+  });
 
 t.test('calls share a connection, until the authority changes', NEEDS_OPENSSL, async (t) => {
   const directory = t.testdir();
@@ -25,13 +34,7 @@ t.test('calls share a connection, until the authority changes', NEEDS_OPENSSL, a
 
   const kubeconfig = join(directory, 'kubeconfig');
   const cluster = { server: `https://127.0.0.1:${server.address().port}`, 'certificate-authority': cert };
-  const config = {
-    clusters: [{ name: 'test', cluster }],
-    users: [{ name: 'test', user: { token: 'dummy' } }],
-    contexts: [{ name: 'test', context: { cluster: 'test', user: 'test' } }],
-    'current-context': 'test',
-  };
-  writeFileSync(kubeconfig, JSON.stringify(config));
+  writeFileSync(kubeconfig, kubeconfigOf(cluster));
   const api = connect({ timeoutMs: 30_000, kubeconfig });
   const get = () => api.get(Type.Pod, { namespace: 'shop', name: 'web' });
   for (let call = 0; call < 10; call++) await get();
@@ -39,6 +42,31 @@ t.test('calls share a connection, until the authority changes', NEEDS_OPENSSL, a
 
   writeFileSync(cert, readFileSync(other.cert));
   await t.rejects(get(), /unreachable/);
+});
+
+t.test('a cached list says so on its first page only', async (t) => {
+  const queries = [];
+  const server = createHttpServer(({ url }, response) => {
+    const { pathname, searchParams } = new URL(url, 'http://api');
+    const isList = pathname.endsWith('/pods');
+    if (isList) queries.push(Object.fromEntries(searchParams));
+    const page = { items: [queries.length], metadata: { continue: queries.length === 1 ? 'a+b' : '' } };
+    const discovery = { resources: [{ kind: 'Pod', name: 'pods', namespaced: true }] };
+    response.setHeader('content-type', 'application/json').end(JSON.stringify(isList ? page : discovery));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  t.teardown(() => server.close().closeAllConnections());
+  const cluster = { server: `http://127.0.0.1:${server.address().port}`, 'insecure-skip-tls-verify': true };
+  const kubeconfig = join(t.testdir(), 'kubeconfig');
+  writeFileSync(kubeconfig, kubeconfigOf(cluster));
+
+  const selection = { labelSelector: 'name in (a,b)', cached: true };
+  t.same(await connect({ timeoutMs: 30_000, kubeconfig }).list(Type.Pod, selection), [1, 2]);
+  const always = { labelSelector: 'name in (a,b)', limit: '500' };
+  t.strictSame(queries, [
+    { ...always, resourceVersion: '0' },
+    { ...always, continue: 'a+b' },
+  ]);
 });
 
 t.test('an object is sent as it is, with the fields that the library renames or does not know', async (t) => {

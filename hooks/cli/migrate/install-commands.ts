@@ -4,13 +4,14 @@ import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { stringify } from 'yaml';
 import { digest } from '../../model/names.js';
+import { ROOT } from '../../model/root.js';
 import { Exit, Failure } from '../exit.js';
 import { say, type Run } from './run.js';
 import type { Values } from './values.js';
 
 export const VALUES_FILE = 'tailnet-lb-values.yaml';
 /** Exists only in a checkout: the npm package has no manifests. */
-const MANIFESTS = fileURLToPath(new URL('../../../manifests', import.meta.url));
+const MANIFESTS = fileURLToPath(new URL('manifests', ROOT));
 
 /** Helm reads YAML 1.1, in which an unquoted `yes` or `off` is a boolean. */
 export function valuesText(values: Values): string {

@@ -1,0 +1,2 @@
+/** The package's own directory. */
+export const ROOT = new URL('../../', import.meta.url);
