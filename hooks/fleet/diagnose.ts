@@ -12,7 +12,7 @@ import type { Fleet } from './plan.js';
 
 export const DIAGNOSE_AFTER_SECONDS = 30;
 /** Before this, a pod that is merely slow is not worth a message, which costs a status write. */
-const SLOW_AFTER_SECONDS = 90;
+export const SLOW_AFTER_SECONDS = 90;
 
 const MUST_REACH =
   'Check that the pod can reach the Kubernetes API, DNS and the control server: a default-deny NetworkPolicy blocks all three.';

@@ -3,7 +3,8 @@
 import { isKubeError, Type } from '../cluster/kube-api.js';
 import { Annotation } from '../model/keys.js';
 import { digest, podName } from '../model/names.js';
-import { ordinals } from '../model/objects.js';
+import { ObjectSet, ordinals, type Child } from '../model/objects.js';
+import { ObservedProxy } from '../proxy/observe.js';
 import type { Workload } from '../proxy/program.js';
 import type { HookContext } from './context.js';
 import type { Fleet } from './plan.js';
@@ -40,11 +41,17 @@ export async function refreshFleetConfig(
   context: HookContext,
   { plan: { owner, proxy, intent }, replicas }: Fleet,
   { workload, otherFiles = '' }: { workload: Workload; otherFiles?: string },
+  desired: Child[],
 ): Promise<Refresh> {
   if (intent !== 'run') return { digest: undefined };
   const delivered = owner.status?.delivered;
-  if (!context.cluster || replicas.some(({ config }) => !config)) return { digest: delivered };
-  const configs = replicas.map(({ config, state }) => config?.content(state.asksForKey));
+  // A new proxy records the files that it is about to get, which saves a write of its status when they appear.
+  const first =
+    delivered === undefined ? new ObservedProxy(proxy.identity, proxy.program, new ObjectSet(desired)) : proxy;
+  const configs = replicas.map(({ ordinal, config, state }) =>
+    (config ?? first.replica(ordinal).config)?.content(state.asksForKey),
+  );
+  if (!context.cluster || configs.includes(undefined)) return { digest: delivered };
   // The readiness probe of a pod that installs forwarding rules reads this progress from a mounted file.
   const { installsRules } = workload;
   const progress = installsRules ? replicas.map(({ state }) => state.installerOf(installsRules)) : [];

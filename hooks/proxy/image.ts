@@ -1,8 +1,13 @@
-// The Tailscale image version that each feature of a proxy needs.
+// What the name of a Tailscale image shows, and the version that each feature of a proxy needs.
 import { truncate } from '../model/text.js';
 
 /** Matches only images named `tailscale`, since other images have their own version numbers. */
 const STOCK_VERSION = /(?:^|\/)tailscale:(?:unstable-)?v?1\.(\d{1,4})(?![^.@-])/;
+
+/** Tailscale's own image, or a mirror that has kept its path or its style of tag. */
+export function isStockImage(image: string): boolean {
+  return /(?:^|\/)tailscale(?:\/tailscale(?:[:@]|$)|:(?:unstable-)?v1\.)/.test(image);
+}
 
 export interface Need {
   /** The oldest 1.x version that has the feature. */

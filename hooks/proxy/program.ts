@@ -12,6 +12,8 @@ export const WIREGUARD_PORT = 41642;
 
 export interface Program {
   container(blueprint: Blueprint): V1Container;
+  /** Volumes that only this program mounts. */
+  volumes?(blueprint: Blueprint): V1Volume[];
   /** The variables that say how and where the container forwards. Changing one never waits for a rollout slot. */
   ownVariables: string[];
   /** Whether the program watches its config Secret through the API instead of mounting it. */

@@ -93,10 +93,10 @@ function podSpec(blueprint: Blueprint): V1PodSpec {
     securityContext: withLowPorts(workload, podSecurity(workload.mode, fromClass)),
     initContainers: workload.mode === 'kernel' ? [setupContainer(blueprint)] : undefined,
     containers: [
-      { ...program.container(blueprint), lifecycle: drainOf(blueprint) },
+      { lifecycle: drainOf(blueprint), ...program.container(blueprint) },
       ...(workload.sidecars?.(blueprint) ?? []),
     ],
-    volumes: [...proxyVolumes(blueprint), ...(workload.volumes ?? [])],
+    volumes: [...proxyVolumes(blueprint), ...(program.volumes?.(blueprint) ?? []), ...(workload.volumes ?? [])],
     nodeName: fromClass.nodeName,
     nodeSelector: { 'kubernetes.io/os': 'linux', ...fromClass.nodeSelector },
     affinity: fromClass.affinity,

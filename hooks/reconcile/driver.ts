@@ -128,7 +128,7 @@ async function drive<Parent extends Owner, Decision extends Desired, Result exte
   const children = withTailnet([...ofFleet, ...ofKind, ...kept], tailnet);
 
   // Refresh the mounted config.
-  const refresh = await refreshFleetConfig(context, fleet, rendered);
+  const refresh = await refreshFleetConfig(context, fleet, rendered, children);
 
   // Report.
   const isUnseen = (child: Child): boolean => !proxy.children.has(child);

@@ -85,6 +85,22 @@ t.test('a killed pod comes back with the same IP', async (t) => {
   t.match(await fetched(client, `http://${address.ip}/`), { name: 'web' });
 });
 
+t.test('a pod that stops records its client, and the next one starts the handshake with it', async (t) => {
+  const [pod, state] = ['Pod', 'Secret'].map((kind) => ref(kind, `${proxy}-0`, namespace));
+  const watched = await tailnet.startClient({ hostname: 'watched', verbose: true });
+  await fetched(watched, `http://${address.ip}/`);
+  let handshakes = 0;
+  watched.followLog((line) => (handshakes += Number(line.includes('Received handshake initiation'))));
+  await kubectl(['delete', 'pod', pod.metadata.name, '-n', namespace]);
+  t.match(atob((await kube.get(state)).data.active_peers), ` ${watched.ipv4} `);
+  await podReady(namespace, pod.metadata.name);
+  await eventually('the client, which sends nothing, gets a handshake', () => handshakes > 0);
+  const mounted = await kubectl(['exec', pod.metadata.name, '-n', namespace, '--', 'cat', '/etc/tspeers/0']);
+  t.match(mounted, watched.ipv4);
+  await watched.stop();
+  await exposed(web);
+});
+
 t.test('going from class to annotation and back keeps the device', async (t) => {
   const annotate = (value) => ({ annotations: { 'tailscale.com/expose': value } });
   await kube.patch(web, { metadata: annotate('true'), spec: { type: 'ClusterIP', loadBalancerClass: null } });

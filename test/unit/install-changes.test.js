@@ -122,7 +122,7 @@ t.test('a stale call on another hook replica mints no second key', async (t) => 
   let stored;
   const kube = clusterWith(() => stored);
   const [first, second] = [startWithApi({ kube }), startWithApi({ kube })];
-  const web = await new Exposed(first, service()).step();
+  const web = await new Exposed(first, service()).decorate();
   const stale = structuredClone(web.request);
   stored = (await web.step()).parent;
   t.equal(keyCalls(first).length, 1);
@@ -130,9 +130,22 @@ t.test('a stale call on another hook replica mints no second key', async (t) => 
   t.strictSame(keyCalls(second), []);
 });
 
+t.test('a config Secret that a quota refuses costs one key, however long that lasts', async (t) => {
+  const hooks = startWithApi();
+  const web = await new Exposed(hooks, service()).step();
+  t.ok(web.config().AuthKey, 'the first reply has the key');
+  t.notOk(web.statefulSet);
+  for (let retry = 0; retry < 5; retry++) {
+    hooks.clock.advance(3600);
+    await hooks.sync({ ...web.request, children: {} });
+  }
+  t.equal(keyCalls(hooks).length, 1);
+});
+
 t.test('a key whose reply was lost is revoked once the pod has logged in with another', async (t) => {
   const [first, second] = [startWithApi(), startWithApi()];
-  const web = await new Exposed(first, service()).step();
+  const web = new Exposed(first, service());
+  await web.decorate();
   const [{ id }] = (await first.sync(web.request)).status.keys;
   second.calls.push('so that its key gets another id');
   web.hooks = second;

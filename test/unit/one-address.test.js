@@ -47,7 +47,7 @@ t.test('without the API the replicas serve at their own addresses, and the condi
 t.test('the sidecars outlast the 20 s in which tailscaled hands the Service over', async (t) => {
   const { containers } = (await siteWith([asking('apps')])).all('StatefulSet')[0].spec.template.spec;
   t.same(
-    containers.map(({ lifecycle }) => lifecycle?.preStop.sleep.seconds),
+    containers.map(({ lifecycle }) => lifecycle?.preStop.sleep?.seconds),
     [undefined, 21, 21],
   );
 });

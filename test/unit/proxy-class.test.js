@@ -169,3 +169,14 @@ t.test('a missing or invalid class holds a new proxy back, and leaves a running 
     t.match(web.condition.message, 'ProxyClass tuned');
   }
 });
+
+t.test("a userspace proxy's memory target follows its limit, and a class can set another", async (t) => {
+  const target = async (container, annotations) => {
+    const { statefulSet } = await withClass(ofContainer(container), annotations);
+    return statefulSet.spec.template.spec.containers[0].env.find(({ name }) => name === 'GOMEMLIMIT')?.value;
+  };
+  t.equal(await target({}), '170MiB');
+  t.equal(await target({ resources: { limits: { memory: '128Mi' } } }), String(96 * 2 ** 20));
+  t.equal(await target({ env: [{ name: 'GOMEMLIMIT', value: 'off' }] }), 'off');
+  t.equal(await target({}, { 'tailnet-lb.dev/mode': 'kernel' }), undefined);
+});

@@ -166,6 +166,23 @@ t.test('an Exposure that never appears is asked for again, and then explained', 
   t.match(status.conditions[0].message, /describe exposure service-web/);
 });
 
+t.test('a new Service is written to only once it serves, has a problem, or is slow', async (t) => {
+  const start = (options) => startHooks({ kube: testKube(), ...options });
+  const hooks = start();
+  const web = await expose(hooks, service());
+  t.equal(web.source.status, undefined);
+  t.equal(web.decoration.resyncAfterSeconds, 90);
+  hooks.clock.advance(90);
+  t.match((await web.settle()).condition, { status: 'False', reason: 'ProxyFailed' }, 'this cluster starts no pod');
+
+  t.equal((await running(start(), service())).condition.status, 'True');
+  t.match((await expose(start({ files: {} }), service())).condition.message, /no tailnet credentials/);
+
+  const blocked = start();
+  blocked.clock.advance(30);
+  t.match((await blocked.decorate({ object: service() })).status.conditions[0], { reason: 'ProxyPending' });
+});
+
 t.test('policy', async (t) => {
   const tagged = asking({ 'tailscale.com/tags': 'tag:web-1' });
   const kernel = asking({ 'tailnet-lb.dev/mode': 'kernel' });

@@ -176,9 +176,8 @@ t.test('a slow tailnet holds only two syncs, and delays no other tailnet', async
   isSlow = () => hooks.clock.advance(3);
   await (await named('first', 'partners')).step();
 
-  const sources = await Promise.all(['a', 'b', 'c', 'd'].map((name) => named(name, 'partners')));
   isSlow = () => new Promise((resolve) => waiting.push(resolve));
-  const syncs = sources.map((source) => source.step());
+  const syncs = ['a', 'b', 'c', 'd'].map((name) => named(name, 'partners'));
   for (const { parent } of await Promise.all(syncs.slice(2)))
     t.match(conditionOf(parent).message, /control plane of Tailnet partners is slow/);
   t.ok((await (await named('other', undefined)).step()).config().AuthKey, 'the other tailnet mints meanwhile');

@@ -1,5 +1,6 @@
 // Gives a user's object its Exposure, and shows that Exposure's status on it.
 import type { HookContext } from '../../fleet/context.js';
+import { SLOW_AFTER_SECONDS } from '../../fleet/diagnose.js';
 import { ConditionType, findCondition, secondsSince } from '../../model/conditions.js';
 import type {
   Condition,
@@ -8,6 +9,7 @@ import type {
   ExposureStatus,
   Gateway,
   KubeObject,
+  Service,
   Settings,
 } from '../../model/generated.js';
 import { EXPOSURE_FINALIZER } from '../../model/keys.js';
@@ -68,10 +70,13 @@ export async function decorate(
     const { reason, message } = report.summary;
     warnPeriodically(context, subjectOf(object), { type: 'Warning', reason, message });
   }
+  const quiet =
+    cluster && source.kind === 'Service' ? secondsQuiet(object, report, exposure, !!observed, now) : undefined;
   return {
-    status: isMigrating(object) ? null : source.status(object, report, now, settings),
+    status: (quiet ?? isMigrating(object)) ? null : source.status(object, report, now, settings),
     attachments: [withFinalizer(exposure, observed)],
     resyncAfterSeconds: soonest(
+      quiet,
       waited === undefined ? undefined : backOff(waited, 2),
       awaitsBackend(trafficOf(exposure)) ? ResyncAfter.recheck : undefined,
       await publish(report),
@@ -115,6 +120,24 @@ export function reportOf({ metadata, spec }: Exposure, status: ExposureStatus | 
     spec,
     status,
   };
+}
+
+/**
+ * How much longer a new Service goes without a condition. To say that its proxy is starting would cost two writes, and
+ * most proxies serve within seconds. Any other news is shown at once.
+ */
+function secondsQuiet(
+  { metadata: { creationTimestamp }, status }: Pick<Service, 'metadata' | 'status'>,
+  report: SourceReport,
+  exposure: Exposure,
+  isObserved: boolean,
+  now: number,
+): number | undefined {
+  const isBlank = !ownCondition(status?.conditions) && !status?.loadBalancer?.ingress;
+  const isStarting = report.summary.message === starting(exposure.metadata.name).message;
+  // An Exposure that has not appeared may be blocked, and the condition is what times that wait.
+  const left = (isObserved ? SLOW_AFTER_SECONDS : BLOCKED_AFTER_SECONDS) - secondsSince(creationTimestamp, now);
+  return creationTimestamp && isBlank && isStarting && left > 0 ? left : undefined;
 }
 
 function secondsWaiting(

@@ -153,9 +153,10 @@ async function replace(subject: Case, findings: Findings): Promise<Reconciled> {
   if (mayAsk && !state.asksForKey && (state.reportedId || findings.former.length > 0)) {
     return { ...waiting, devices: [...waiting.devices, ...findings.gone], problem: explainLoss(replica, findings) };
   }
-  // Mint only once the config Secret exists. Otherwise a quota that refuses the Secret would cost a key per retry.
-  if (!config) return waiting;
-  const hasUnusedKey = config.authKey && config.authKey !== state.rejectedKey;
+  // A parent's first key is created with its config Secret, which saves two writes. Any other waits for that Secret,
+  // or a quota that refuses the Secret would cost a key per retry.
+  if (!config && (plan.owner.status || plan.proxy.stateSecret(replica.ordinal))) return waiting;
+  const hasUnusedKey = config?.authKey && config.authKey !== state.rejectedKey;
   if (hasUnusedKey && !isAged(replica, records.key, context.now)) return waiting;
 
   // Delete the old device first, so that the new one gets its hostname.

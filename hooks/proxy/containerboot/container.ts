@@ -1,14 +1,17 @@
-import type { V1Container } from '@kubernetes/client-node';
+import type { V1Container, V1ResourceRequirements } from '@kubernetes/client-node';
 import { SOCKET } from '../../model/dialer.js';
 import { variables } from '../environment.js';
-import { HEALTH_PORT, WIREGUARD_PORT, type Blueprint } from '../program.js';
+import { HEALTH_PORT, WIREGUARD_PORT, type Blueprint, type Workload } from '../program.js';
+import { parseQuantity } from '../quantity.js';
 import { resourcesOf } from '../resources.js';
 import { proxySecurity } from '../security.js';
 import { CONFIG_DIRECTORY, proxyMounts } from '../volumes.js';
 import { ConfigFile } from './config.js';
+import { imageOf, startsHandshakes } from './handshakes.js';
 import { readinessProbe, startupProbe } from './probes.js';
 
 const DEBUG_PORT = 9001;
+const MEMORY_TARGET = '170MiB';
 export const STAGING_ACME = 'https://acme-staging-v02.api.letsencrypt.org/directory';
 
 export function container(blueprint: Blueprint): V1Container {
@@ -16,6 +19,7 @@ export function container(blueprint: Blueprint): V1Container {
   const { metrics, statefulSet, staticEndpoints, useLetsEncryptStagingEnvironment } = proxyClass ?? {};
   const fromClass = statefulSet?.pod?.tailscaleContainer ?? {};
   const debug = fromClass.debug?.enable;
+  const resources = resourcesOf(fromClass, '48Mi');
   const env = {
     TS_KUBE_SECRET: '$(POD_NAME)',
     TS_EXPERIMENTAL_VERSIONED_CONFIG_DIR: CONFIG_DIRECTORY,
@@ -31,11 +35,12 @@ export function container(blueprint: Blueprint): V1Container {
     TS_DEBUG_ACME_DIRECTORY_URL: useLetsEncryptStagingEnvironment ? STAGING_ACME : undefined,
     // A random port could be one that the forwarder needs.
     PORT: (staticEndpoints ?? workload.hasForwarder) ? String(WIREGUARD_PORT) : undefined,
+    GOMEMLIMIT: memoryTarget(workload, resources),
     ...workload.env,
   };
   return {
     name: 'tailscaled',
-    image: fromClass.image ?? settings.PROXY_IMAGE,
+    image: imageOf(blueprint),
     imagePullPolicy: fromClass.imagePullPolicy,
     env: variables(env, fromClass.env),
     ports: [
@@ -43,9 +48,21 @@ export function container(blueprint: Blueprint): V1Container {
       ...(debug ? [{ name: 'debug', containerPort: DEBUG_PORT, protocol: 'TCP' }] : []),
     ],
     startupProbe: startupProbe(blueprint),
-    readinessProbe: readinessProbe(blueprint),
-    resources: resourcesOf(fromClass, '48Mi'),
+    readinessProbe: readinessProbe(blueprint, startsHandshakes(blueprint)),
+    resources,
     securityContext: proxySecurity(workload.mode, fromClass.securityContext),
     volumeMounts: proxyMounts(blueprint),
   };
+}
+
+/**
+ * In userspace mode tailscaled gives each packet in flight 64 KiB, and its heap grows to twice that. Near this target,
+ * Go collects garbage sooner, which also slows the sender. UDP flows hold memory that no collection frees, so a proxy
+ * with a forwarder gets a target only from a memory limit.
+ */
+function memoryTarget({ mode, hasForwarder }: Workload, { limits }: V1ResourceRequirements): string | undefined {
+  if (mode !== 'userspace') return undefined;
+  const limit = parseQuantity(limits?.memory)?.milli;
+  if (limit) return String((limit * 3n) / 4000n);
+  return hasForwarder ? undefined : MEMORY_TARGET;
 }

@@ -24,10 +24,10 @@ export function startupProbe({ workload: { dialer, installsRules } }: Blueprint)
   return { ...check, periodSeconds: 1, failureThreshold: 180 };
 }
 
-export function readinessProbe({ workload, mounts }: Blueprint): V1Probe {
+export function readinessProbe({ workload, mounts }: Blueprint, startsHandshakes = false): V1Probe {
   const check: V1Probe = workload.installsRules ? hasRules(workload.installsRules) : HEALTH;
-  // Clients take up to 5 s to handshake with a restarted pod, and the next pod must not stop before then.
-  // The kubelet may probe ahead of schedule, so three successes could take less than that.
-  if (mounts > 1) return { ...check, periodSeconds: 3, timeoutSeconds: 3, successThreshold: 4 };
+  // The next pod must not stop before clients have their handshake with this one, and a lost handshake takes 5 s. That
+  // time starts with the pod if the pod sends it, and otherwise with the client's next packet.
+  if (mounts > 1) return { ...check, periodSeconds: startsHandshakes ? 2 : 3, timeoutSeconds: 3, successThreshold: 4 };
   return { ...check, periodSeconds: workload.installsRules ? 3 : 5, timeoutSeconds: 3 };
 }
