@@ -9,7 +9,7 @@ import { Argument, Command, InvalidArgumentError, Option } from 'commander';
 import { MEASURES } from './catalog.js';
 import { describeMachine, render } from './report.js';
 
-const MINUTES_PER_MEASURE = 20;
+const MINUTES_PER_MEASURE = 30;
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 const numberWithin = (least, most, accepts) => (text) => {
@@ -76,5 +76,6 @@ async function benchmark() {
 }
 
 requireRealMetacontroller();
-if (needs) console.log(['images', 'peer'].filter((need) => chosen.some((name) => MEASURES[name][need])).join(' '));
+if (needs)
+  console.log(['images', 'peer', 'released'].filter((need) => chosen.some((name) => MEASURES[name][need])).join(' '));
 else await benchmark();

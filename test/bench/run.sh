@@ -12,13 +12,15 @@ mkdir -p "$CACHE"
 BENCH_IMAGES=$(mktemp -d "$CACHE/run.XXXXXX")
 export BENCH_IMAGES
 trap 'rm -rf "$BENCH_IMAGES"' EXIT
-(cd "$ROOT" && node_modules/.bin/tsc)
+(cd "$ROOT" && npm run --silent prepare)
 if [[ $needs == *images* ]]; then
   "$STEPS/prepare.sh" "$BENCH_IMAGES"
 else
   "$STEPS/install.sh"
   "$STEPS/build-programs.sh"
 fi
+export RELEASED_SOURCE=$BENCH_IMAGES/released
+if [[ $needs == *released* ]]; then "$STEPS/build-release.sh" "$RELEASED_SOURCE"; fi
 if [[ $needs == *peer* ]]; then
   say "building the official operator"
   BENCH_PEER_SOURCE=$(

@@ -20,7 +20,6 @@ const CONNECTIONS = 16;
 const ROUNDS = 10;
 const STARTS = 5;
 const MEMORY_LIMIT_MIB = 220;
-const LISTEN_SECONDS = 2;
 /** From the middle of the load to its end. */
 const FLAT_GROWTH = 1.05;
 
@@ -84,9 +83,14 @@ function compare(environment, request, calls) {
   });
 }
 
-async function rowsFor(variant, environment, request, calls) {
-  const starts = await samples(STARTS, () => withServer(hooksCommand(environment), ({ seconds }) => seconds));
+async function rowsFor(variant, environment, tailnet, request, calls) {
+  const start = (root) => withServer(hooksCommand(environment, root), ({ seconds }) => seconds);
+  const pairs = await samples(STARTS, async () => [await start(), await start(process.env.RELEASED_SOURCE)]);
+  const [starts, oldStarts] = [0, 1].map((index) => pairs.map((pair) => pair[index]));
+  await tailnet.resetCalls();
   const rounds = await compare(environment, request, calls);
+  // A new process needs one token, for the device listing that it makes even at rest.
+  assert.deepEqual(await tailnet.callCounts(), { 'POST /oauth/token': 1 }, 'the recorded Exposure was not settled');
   const [own, bare] = ['hooks', 'bare'].map((server) => median(rounds.map((round) => round[server].rate)));
   const cpu = (server) => `${figure(median(rounds.map((round) => round[server].cpuMs)))} ms of CPU each`;
   const [middle, { present, peak }] = [rounds[ROUNDS / 2 - 1].hooks.present, rounds.at(-1).hooks];
@@ -94,8 +98,8 @@ async function rowsFor(variant, environment, request, calls) {
     {
       measure: `Settled \`/sync\` calls per second, ${figure(request.body.length / 1024)} KiB each, ${variant}`,
       result: `${figure(own)} (${cpu('hooks')}), bare Fastify ${figure(bare)} (${cpu('bare')}): ${figure(own / bare)} of it`,
-      target: 'at least half of bare Fastify',
-      met: own / bare >= 0.5,
+      target: 'at least 0.6 of bare Fastify',
+      met: own / bare >= 0.6,
     },
     {
       measure: `Hook memory over ${figure(calls)} calls, ${variant}`,
@@ -105,9 +109,12 @@ async function rowsFor(variant, environment, request, calls) {
     },
     {
       measure: `Time to listen, ${variant}`,
-      result: spread(starts, 's'),
-      target: `under ${LISTEN_SECONDS} s`,
-      met: median(starts) < LISTEN_SECONDS,
+      result: `${spread(starts, 's')}, version 0.1 ${spread(oldStarts, 's')}`,
+      // Without cluster access, neither version loads the Kubernetes client, which is most of that time.
+      ...(environment.CLUSTER_ACCESS && {
+        target: "at most half of version 0.1's",
+        met: median(starts) <= median(oldStarts) / 2,
+      }),
     },
   ];
 }
@@ -124,10 +131,7 @@ export default ({ sized }) =>
     };
     const rows = [];
     for (const [variant, settings] of Object.entries(variants)) {
-      await tailnet.resetCalls();
-      rows.push(...(await rowsFor(variant, settings, request, sized(200_000))));
-      // A new process needs one token, for the device listing that it makes even at rest.
-      assert.deepEqual(await tailnet.callCounts(), { 'POST /oauth/token': 1 }, 'the recorded Exposure was not settled');
+      rows.push(...(await rowsFor(variant, settings, tailnet, request, sized(200_000))));
     }
     return { rows };
   });

@@ -7,37 +7,20 @@ import { ingressFor } from '../../cluster/support/ingresses.js';
 import { polling } from '../../cluster/support/polling.js';
 import { APP, offer, replaced } from '../../cluster/support/scenarios.js';
 import { createNamespace, gone, startApp } from '../../cluster/support/workloads.js';
-import { growth, median, now, samples, say, spread } from '../support/figures.js';
+import { figure, now, samples, say, sum } from '../support/figures.js';
 import { PROXY_CLASS, proxyPodOf, withEachSide } from '../support/whole-cluster.js';
 
-const SAMPLES = 5;
+const SAMPLES = 20;
+const WORST_SECONDS = 3;
 /** A WireGuard client waits this long after one handshake before it starts another, answered or not. */
 const HANDSHAKE_SECONDS = 5;
 const REST_MS = (HANDSHAKE_SECONDS + 1) * 1000;
 const ROWS = [
   { key: 'service', measure: 'Apply to first byte, for a Service' },
   { key: 'web', measure: 'Apply to first byte, for an Ingress' },
-  { key: 'deleted', measure: "Outage when a proxy's pod is deleted", limit: 5 },
-  { key: 'edited', measure: 'Outage when its class is edited', limit: 5 },
+  { key: 'deleted', measure: "Outage when a proxy's pod is deleted" },
+  { key: 'edited', measure: 'Outage when its class is edited' },
 ];
-
-/** Takes the samples, each as `{ seconds, lost }`: `lost` counts the client's handshakes that got no answer. */
-async function samplesWithLosses(client, take) {
-  const handshakes = { sent: 0, answered: 0 };
-  const lines = client.followLog((line) => {
-    if (line.includes('Sending handshake initiation')) handshakes.sent++;
-    if (line.includes('Received handshake response')) handshakes.answered++;
-  });
-  const taken = await samples(SAMPLES, async (index) => {
-    const before = { ...handshakes };
-    const seconds = await take(index);
-    const { sent, answered } = growth(before, handshakes);
-    return { seconds, lost: sent - answered };
-  });
-  lines.removeAllListeners('line');
-  assert(handshakes.answered > 0, "the client's log shows no handshake");
-  return taken;
-}
 
 /** Asks every 100 ms, each time on a new connection, until `isDone`. Resolves to the times of the answers. */
 async function answerTimes(client, url, isDone) {
@@ -80,50 +63,42 @@ const editClass = () =>
     spec: { statefulSet: { pod: { annotations: { edited: String(Date.now()) } } } },
   });
 
-async function feel({ side, tailnet }) {
-  const client = await tailnet.startClient({ hostname: 'watched', verbose: true });
+async function feel({ side, tailnet, client }, count) {
   const namespace = await createNamespace('outage');
   await startApp(namespace, APP);
   const host = (name) => `${name}.${tailnet.domain}`;
   const ingress = (name) =>
     kube.create(ingressFor(namespace, name, { '/': [APP, 80] }, { spec: { tls: [{ hosts: [name] }] } }));
-  const service = await samplesWithLosses(client, (index) =>
+  const service = await samples(count, (index) =>
     firstByte(client, `http://${host(`tcp-${index}`)}/`, () => offer(namespace, `tcp-${index}`)),
   );
-  const web = await samplesWithLosses(client, (index) =>
+  const web = await samples(count, (index) =>
     firstByte(client, `https://${host(`web-${index}`)}/`, () => ingress(`web-${index}`)),
   );
   const [kept, url] = [await offer(namespace, 'kept'), `http://${host('kept')}/`];
   await answerTimes(client, url, (times) => answersAfter(times, 0));
-  const deleted = await samplesWithLosses(client, () => outage(client, url, kept, (pod) => kube.delete(pod)));
-  const edited = await samplesWithLosses(client, () => outage(client, url, kept, editClass));
+  const deleted = await samples(count, () => outage(client, url, kept, (pod) => kube.delete(pod)));
+  const edited = await samples(count, () => outage(client, url, kept, editClass));
   say(`${side.name}: ${JSON.stringify({ service, web, deleted, edited })}`);
   return { service, web, deleted, edited };
 }
 
-const samplesLosing = (taken) => `${taken.filter(({ lost }) => lost > 0).length} of ${taken.length}`;
+const mean = (values) => sum(values) / values.length;
+const meanAndWorst = (values) => `mean ${figure(mean(values))} s, worst ${figure(Math.max(...values))} s`;
 
-function timeLessWaits(taken) {
-  const rest = taken.map(({ seconds, lost }) => seconds - lost * HANDSHAKE_SECONDS);
-  return spread(rest, 's');
-}
-
-export default async function outages() {
-  const sides = await withEachSide(feel);
-  const rows = ROWS.map(({ key, measure, limit }) => {
-    const [own, other] = sides.map((side) => side[key].map(({ seconds }) => seconds));
+export default async function outages({ sized }) {
+  const sides = await withEachSide((trial) => feel(trial, sized(SAMPLES)));
+  const rows = ROWS.map(({ key, measure }) => {
+    const [own, other] = sides.map((side) => side[key]);
     return {
       measure,
-      result: `${spread(own, 's')}, the peer ${spread(other, 's')}`,
-      target: `${limit ? `under ${limit} s, and ` : ''}no longer than the peer's`,
-      met: median(own) <= median(other) && median(own) < (limit ?? Infinity),
+      result: `${meanAndWorst(own)}; the peer ${meanAndWorst(other)}`,
+      target: `none over ${WORST_SECONDS} s, and a mean of at most a third of the peer's`,
+      met: Math.max(...own) <= WORST_SECONDS && mean(own) <= mean(other) / 3,
     };
   });
-  const columns = { 'Samples with a lost handshake': samplesLosing, "Without the client's wait": timeLessWaits };
-  const head = ['', ...Object.keys(columns).flatMap((own) => [own, "The peer's"])];
-  const lines = ROWS.map(({ key, measure }) => [
-    measure,
-    ...Object.values(columns).flatMap((cell) => sides.map((side) => cell(side[key]))),
-  ]);
-  return { rows, tables: [{ title: "The client's handshakes", head, lines }] };
+  const waits = (taken) => `${taken.filter((seconds) => seconds > HANDSHAKE_SECONDS).length} of ${taken.length}`;
+  const lines = ROWS.map(({ key, measure }) => [measure, ...sides.map((side) => waits(side[key]))]);
+  const head = ['', 'tailnet-lb', 'The peer'];
+  return { rows, tables: [{ title: `Samples over ${HANDSHAKE_SECONDS} s, as after a lost handshake`, head, lines }] };
 }

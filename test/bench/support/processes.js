@@ -49,8 +49,8 @@ function sumOver(containerStatuses, read) {
   return sum(readdirSync('/proc').filter(Number).map(readIfTheirs));
 }
 
-/** The peak resident memory of a pod, in MiB. */
-export const podMemory = ({ status }) => sumOver(status.containerStatuses, (pid) => memory(pid).peak);
+/** The resident memory of a pod, in MiB. */
+export const podMemory = ({ status }, which = 'peak') => sumOver(status.containerStatuses, (pid) => memory(pid)[which]);
 
 /** By the name of the container. */
 export const podCpuSeconds = ({ status }) =>
