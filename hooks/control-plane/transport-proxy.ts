@@ -7,7 +7,7 @@ export function controlPlaneFetch(env: Record<string, string | undefined> = proc
   const [httpsProxy, httpProxy] = ['HTTPS_PROXY', 'HTTP_PROXY'].map((name) => proxyUrl(env, name));
   if (!httpsProxy && !httpProxy) return fetch;
   const noProxy = clean(env.NO_PROXY || env.no_proxy || '');
-  const library = import('undici').then((undici) => ({
+  const library = import('undici').then(({ default: undici }) => ({
     send: undici.fetch as unknown as (url: unknown, options: object) => Promise<Response>,
     dispatcher: new undici.EnvHttpProxyAgent({ httpsProxy, httpProxy, noProxy }),
   }));

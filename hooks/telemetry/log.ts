@@ -7,8 +7,8 @@ export type Log = Record<Level, (fields: object, message: string) => void>;
 
 export async function createLogger(style: Settings['OPERATOR_LOGGING']): Promise<Logger> {
   if (style !== 'dev') return pino({ level: style, formatters: { level: (level) => ({ level }) } });
-  const { build } = await import('pino-pretty');
-  return pino({ level: 'debug' }, build({ ignore: 'pid,hostname', singleLine: true, sync: true }));
+  const { default: pretty } = await import('pino-pretty');
+  return pino({ level: 'debug' }, pretty({ ignore: 'pid,hostname', singleLine: true, sync: true }));
 }
 
 /** A log whose lines name the object. Cheaper than a child logger, for calls that mostly log nothing. */

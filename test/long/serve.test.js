@@ -6,6 +6,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import t from 'tap';
 import { MAX_ITEMS } from '#hooks/webhook/body.js';
@@ -46,6 +47,8 @@ t.test('it listens on loopback, logs JSON, and rereads the auth key', async (t) 
   };
   t.equal(await renderedKey(), 'tskey-first');
   writeFileSync(AUTH_KEY_FILE, 'tskey-second');
+  // Calls within 100 ms share one read of the file.
+  await sleep(150);
   t.equal(await renderedKey(), 'tskey-second');
 
   const taken = start(t, { PORT: new URL(url).port });
