@@ -22,3 +22,12 @@ export function requireNoLeakedDevice(world) {
     world.count(device.leak, `${id} of ${pod.namespace}`);
   }
 }
+
+/** The admin deletes each device that is listed as left behind, since it still holds its name. */
+export function sweepWhenAsked({ clock, tailnet }, cluster) {
+  const sweep = () => {
+    for (const device of tailnet.devices.values())
+      if (isListedForSweep(cluster, device.id)) tailnet.remove(Object.assign(device, { abandoned: true }));
+  };
+  cluster.api.watch(['ConfigMap'], (_, after) => after?.metadata.name === ABANDONED_DEVICES && clock.after(1, sweep));
+}

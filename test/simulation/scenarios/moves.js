@@ -1,7 +1,7 @@
 // Services that move between proxies of their own and pools, and moves that cannot succeed.
 import { MINUTE, SECOND } from '../clock.js';
 import { conditionOf, OPERATOR_NAMESPACE, publishedIps } from '../cluster/cluster.js';
-import { requireNoLeakedDevice } from './leftovers.js';
+import { requireNoLeakedDevice, sweepWhenAsked } from './leftovers.js';
 import { containersOf } from './pool-members.js';
 
 const [GROUP, POOL] = ['tailscale.com/proxy-group', 'tailnet-lb.dev/pool'];
@@ -213,6 +213,7 @@ async function contest(owner) {
 export async function moves(world) {
   const cluster = world.addCluster();
   const { api } = cluster;
+  sweepWhenAsked(world, cluster);
   const lan = { kind: 'ClusterConfig', metadata: { name: 'lan' }, spec: { domain: 'lan.test', numProxies: 1 } };
   for (const pool of [group('edge', 1), group('core', 1), group('idle', 0), lan]) api.create(pool);
   const movers = ['team1', 'team2'].map((name) => new Mover(world, cluster, name));
