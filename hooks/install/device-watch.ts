@@ -11,7 +11,7 @@ import type { CheckedCredentials } from './tailnet-check.js';
 export const WATCH_SECONDS = 5;
 
 export class DeviceWatch {
-  #present = new Set<string>();
+  #present: Set<string> | undefined;
   #hadOtherTailnet = false;
 
   constructor(
@@ -29,8 +29,10 @@ export class DeviceWatch {
     const present = await credentials.api?.presentIds();
     if (!present) return;
     this.#hadOtherTailnet = false;
-    const missed = new Set([...this.#present].filter((id) => !present.has(id)));
-    if (missed.size === 0 || (await this.#syncParents((id) => missed.has(id)))) this.#present = present;
+    // The first listing is compared with the recorded devices, since one may have left before the watch began.
+    const before = this.#present;
+    const isMissed = (id: string): boolean => !present.has(id) && (before?.has(id) ?? true);
+    if ((before && ![...before].some(isMissed)) || (await this.#syncParents(isMissed))) this.#present = present;
   }
 
   /** Triggers a sync of the missing devices' parents, by annotating them. Resolves to false if it must be retried. */

@@ -186,6 +186,20 @@ t.test('a slow tailnet holds only two syncs, and delays no other tailnet', async
   for (const source of await Promise.all(syncs.slice(0, 2))) t.ok(source.config().AuthKey);
 });
 
+t.test('a device that left before the watch began has its parent synced, once', async (t) => {
+  const { hooks, kube } = start();
+  const { parent } = await joined(hooks, choosing(undefined));
+  parent.status.devices[0].id = 'nGone';
+  kube.objects['/api/v1/namespaces/exposures'] = { items: [parent] };
+  const patched = t.capture(kube, 'patch', async () => ({}));
+  await hooks.watchDevices();
+  await hooks.watchDevices();
+  t.same(
+    patched().map(({ args: [, { name }] }) => name),
+    [parent.metadata.name],
+  );
+});
+
 t.test("a group's Tailscale Service has a name on its own tailnet only", async (t) => {
   const { hooks, sent } = start();
   const member = await expose(hooks, service({ annotations: { 'tailscale.com/proxy-group': 'edge' } }));
