@@ -73,6 +73,7 @@ t.test('a proxy that its Service selects is unprivileged, and publishes no addre
   t.match(exposed.condition, { status: 'True', message: 'Forwarding to nas.example.ts.net.' });
   t.same([exposed.published, kube.writes.filter(({ path }) => path.includes('/services'))], [[], []]);
   t.equal(exposed.statefulSet.spec.template.metadata.labels['tailnet-lb.dev/egress'], 'web');
+  t.equal(exposed.pod.containers[0].env.find(({ name }) => name === 'GOMEMLIMIT').value, '256MiB');
   t.same(
     [exposed.pod.initContainers, exposed.pod.containers.map(({ securityContext }) => securityContext.capabilities.add)],
     [undefined, [undefined, undefined]],

@@ -11,7 +11,8 @@ import { imageOf, startsHandshakes } from './handshakes.js';
 import { readinessProbe, startupProbe } from './probes.js';
 
 const DEBUG_PORT = 9001;
-const MEMORY_TARGET = '170MiB';
+/** A pod with a dialer receives the downloads, which holds more memory than sending them. */
+const MEMORY_TARGET = { sending: '170MiB', receiving: '256MiB' };
 export const STAGING_ACME = 'https://acme-staging-v02.api.letsencrypt.org/directory';
 
 export function container(blueprint: Blueprint): V1Container {
@@ -60,9 +61,12 @@ export function container(blueprint: Blueprint): V1Container {
  * Go collects garbage sooner, which also slows the sender. UDP flows hold memory that no collection frees, so a proxy
  * with a forwarder gets a target only from a memory limit.
  */
-function memoryTarget({ mode, hasForwarder }: Workload, { limits }: V1ResourceRequirements): string | undefined {
+function memoryTarget(
+  { mode, hasForwarder, dialer }: Workload,
+  { limits }: V1ResourceRequirements,
+): string | undefined {
   if (mode !== 'userspace') return undefined;
   const limit = parseQuantity(limits?.memory)?.milli;
   if (limit) return String((limit * 3n) / 4000n);
-  return hasForwarder ? undefined : MEMORY_TARGET;
+  return hasForwarder ? undefined : MEMORY_TARGET[dialer ? 'receiving' : 'sending'];
 }
