@@ -13,6 +13,7 @@ import { findViolation } from '../../settings/policy.js';
 import { isAwaitingRollout } from '../../status/up-to-date.js';
 import { starting } from '../../workloads/dedicated/outcome.js';
 import { dedicatedPlan, type Dedicated } from '../../workloads/dedicated/plan.js';
+import { holdsDevices } from '../../workloads/dedicated/proxy-object.js';
 import { allowedTraffic } from '../../sources/external-backends.js';
 import type { Claimants } from '../../workloads/hostnames.js';
 import { substitutesFor } from './hostnames.js';
@@ -49,7 +50,8 @@ export function decide(observed: Observed<Exposure>, { found, claimants }: Looke
   const placed = placedIn(found, parent);
   const own = ownProxy(proxy, placed?.proxy);
   // Policy applies to the tailnet that the devices are on, whatever the source asks for now.
-  const tailnet = isBound(placed?.proxy.status) ? placed.proxy.status.tailnet : observed.tailnet;
+  const holder = placed && holdsDevices(placed.proxy) ? placed.proxy.status : undefined;
+  const tailnet = isBound(holder) ? holder.tailnet : observed.tailnet;
   const asked = validOptions(parent, own);
   const isOlderThanUdp = asked !== undefined && predatesUdp(own, asked);
   const valid = asked && { ...asked, tailnet, ...(isOlderThanUdp && { udpByDefault: undefined }) };
@@ -64,7 +66,8 @@ export function decide(observed: Observed<Exposure>, { found, claimants }: Looke
   const hostname = deviceName(parent, options, membership);
   const substitutes = hostname === options.hostname ? substitutesFor(parent, options, claimants) : undefined;
   const service = serviceToHost(parent, options);
-  const canStart = !chooseClass(options.proxyClass, related, proxy, settings).problem;
+  // While a Proxy is between two devices, only it knows their tailnet. A move then would start on the one asked for.
+  const canStart = tailnet === observed.tailnet && !chooseClass(options.proxyClass, related, proxy, settings).problem;
   const awaitsRollout = [parent, placed?.proxy].some((owner) => isAwaitingRollout(owner?.status?.conditions));
   const placementPlan = planPlacement(observed, found, {
     intent,
