@@ -71,7 +71,9 @@ function memberConfigOf(
   const hostname = domain && `${options.hostname}.${domain}`;
   const certificate = hostname && certificates.has(hostname) ? hostname : undefined;
   const idle: MemberConfig = { ...entry, hostname, ips: [], advertised: false, certificate };
-  if (!hostname || !entry.service.addresses?.length) return idle;
+  // Wait to see the addresses in the PoolAddress. Until then, a sync that cannot read them again would drop the member.
+  const isRecorded = entry.address?.spec.service?.addresses !== undefined;
+  if (!hostname || !entry.service.addresses?.length || !isRecorded) return idle;
   switch (traffic.type) {
     case 'none':
     case 'egress':
