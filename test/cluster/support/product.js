@@ -259,8 +259,9 @@ export async function costOfResync(...tailnets) {
   for (let round = 1; ; round++) {
     const writes = await writesOverResync({ onceSettled });
     const calls = (await Promise.all(tailnets.map(({ callCounts }) => callCounts()))).flatMap(Object.keys);
-    // Each replica of the hooks may still check a new device once, and record that. A lasting cost is in every round.
-    const mayBeOnce = calls.length > 0 && calls.every((call) => call.startsWith('GET '));
+    // Each replica of the hooks may still renew its token or check a new device once. A lasting cost is in every round.
+    const mayBeOnce =
+      calls.length > 0 && calls.every((call) => call.startsWith('GET ') || call === 'POST /oauth/token');
     if (!mayBeOnce || round === 4) return [...writes, ...calls];
   }
 }
