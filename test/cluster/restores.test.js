@@ -61,7 +61,10 @@ together(t, 'restores', {
       await kube.create({ ...object, metadata: { name, labels, annotations, namespace: elsewhere } });
     }
     const refusal = await eventually('its pod is refused', async () =>
-      (await kube.list(ref('Event'), { namespace: elsewhere })).find(({ reason }) => reason === 'FailedCreate'),
+      (await kube.list(ref('Event'), { namespace: elsewhere })).find(
+        // The StatefulSet may first fail because its ServiceAccount has not been copied yet.
+        ({ reason, message }) => reason === 'FailedCreate' && !/service account/.test(message),
+      ),
     );
     t.match(refusal.message, /a copy of another namespace's tailnet-lb proxy/);
     t.strictSame(await kube.list(ref('Pod'), { namespace: elsewhere }), []);

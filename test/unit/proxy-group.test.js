@@ -2,7 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import t from 'tap';
 import { exactly } from './support/exactly.js';
-import { startHooks } from './support/hooks.js';
+import { startHooks, testKube } from './support/hooks.js';
 import { NEEDS_OPENSSL, writeCertificate } from './support/local.js';
 import * as objects from './support/objects.js';
 import { expose, exposureOf, Parent } from './support/reconcile.js';
@@ -274,4 +274,12 @@ t.test('a renewal restarts the pods once, and a first certificate does not', NEE
     }
     t.equal(templates.size - 1, restarts);
   }
+});
+
+t.test("a sync that sees the first Secrets and not their status keeps the keys' record", async (t) => {
+  const { parent, children } = await new Parent(startWithApi(), proxyGroup()).step();
+  const kube = testKube({ '/api/v1/namespaces/proxygroups/edge': parent });
+  const stale = Object.assign(new Parent(startWithApi({ kube }), proxyGroup()), { children });
+  t.equal(parent.status.keys.length, 2);
+  t.same((await stale.step()).parent.status.keys, parent.status.keys);
 });

@@ -147,7 +147,8 @@ async function replace(subject: Case, findings: Findings): Promise<Reconciled> {
   const { state, config } = replica;
   const recorded = (device: Device): DeviceRecord =>
     records.devices.find(({ id }) => id === device.id) ?? toRecord(device, plan, replica);
-  const waiting = { key: records.key, authKey: config?.authKey, devices: findings.former.map(recorded) };
+  const key = records.key ?? (await unseenFirstKey(subject));
+  const waiting = { key, authKey: config?.authKey, devices: findings.former.map(recorded) };
 
   const mayAsk = !plan.proxy.program.needsRestartForKey;
   if (mayAsk && !state.asksForKey && (state.reportedId || findings.former.length > 0)) {
@@ -163,6 +164,13 @@ async function replace(subject: Case, findings: Findings): Promise<Reconciled> {
   const deletion = await deleteDevices(context, api, findings.former);
   if (deletion.error) return { ...waiting, devices: deletion.left.map(recorded), problem: problemOf(deletion.error) };
   return { devices: [], ...(await issueKey(context, api, plan, replica, records.key)) };
+}
+
+/** A sync may see the first sync's Secrets and not yet its status. It must keep the record that lets the key be revoked. */
+async function unseenFirstKey({ context, plan, replica }: Case): Promise<ReplicaRecords['key']> {
+  if (plan.owner.status || !(replica.config ?? plan.proxy.stateSecret(replica.ordinal))) return undefined;
+  const stored = await storedRecords(context, plan, replica.ordinal);
+  return isKubeError(stored) ? undefined : stored.key;
 }
 
 function explainLoss({ pod, state }: ObservedReplica, { foreign, former }: Findings): Problem {
