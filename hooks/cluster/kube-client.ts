@@ -19,6 +19,7 @@ import type { KubeObject } from '../model/generated.js';
 import { asRecord, asString, parseJson } from '../model/json.js';
 import {
   KubeError,
+  Type,
   type KubeApi,
   type KubeType,
   type MergePatch,
@@ -66,9 +67,9 @@ class ObjectApi extends KubernetesObjectApi {
   }
 
   /** The library has this call only in CoreV1Api, which would add a megabyte of code to the bundle. */
-  createToken({ namespace, name }: Required<ObjectName>, spec: object): Promise<unknown> {
-    const account = `namespaces/${encodeURIComponent(namespace)}/serviceaccounts/${encodeURIComponent(name)}`;
-    return this.request(HttpMethod.POST, `/api/v1/${account}/token`, { spec });
+  async createToken(account: Required<ObjectName>, spec: object): Promise<unknown> {
+    const path = await this.specUriPath(objectOf(Type.ServiceAccount, account), 'read');
+    return this.request(HttpMethod.POST, `${path}/token`, { spec });
   }
 
   request(method: HttpMethod, path: string, body?: object, contentType = 'application/json'): Promise<unknown> {

@@ -45,13 +45,14 @@ export async function refreshFleetConfig(
 ): Promise<Refresh> {
   if (intent !== 'run') return { digest: undefined };
   const delivered = owner.status?.delivered;
+  if (!context.cluster) return { digest: delivered };
   // A new proxy records the files that it is about to get, which saves a write of its status when they appear.
   const first =
     delivered === undefined ? new ObservedProxy(proxy.identity, proxy.program, new ObjectSet(desired)) : proxy;
   const configs = replicas.map(({ ordinal, config, state }) =>
     (config ?? first.replica(ordinal).config)?.content(state.asksForKey),
   );
-  if (!context.cluster || configs.includes(undefined)) return { digest: delivered };
+  if (configs.includes(undefined)) return { digest: delivered };
   // The readiness probe of a pod that installs forwarding rules reads this progress from a mounted file.
   const { installsRules } = workload;
   const progress = installsRules ? replicas.map(({ state }) => state.installerOf(installsRules)) : [];

@@ -6,7 +6,7 @@ import { Annotation } from '../model/keys.js';
 import { variables } from './environment.js';
 import type { Blueprint, Workload } from './program.js';
 import { lockedDown } from './security.js';
-import { drainOf } from './stateful-set.js';
+import { drainOf } from './drain.js';
 import { CONFIG_DIRECTORY, dialerMounts } from './volumes.js';
 
 /** The image name in the manifests. Used when the hooks have no Deployment to read their own image from. */

@@ -1,8 +1,13 @@
-// What the name of a Tailscale image shows, and the version that each feature of a proxy needs.
+// A proxy's Tailscale image: what its name shows, and the version that each feature of a proxy needs.
 import { truncate } from '../model/text.js';
+import type { Blueprint } from './program.js';
 
 /** Matches only images named `tailscale`, since other images have their own version numbers. */
 const STOCK_VERSION = /(?:^|\/)tailscale:(?:unstable-)?v?1\.(\d{1,4})(?![^.@-])/;
+
+export function imageOf({ settings, proxyClass }: Blueprint): string {
+  return proxyClass?.statefulSet?.pod?.tailscaleContainer?.image ?? settings.PROXY_IMAGE;
+}
 
 /** Tailscale's own image, or a mirror that has kept its path or its style of tag. */
 export function isStockImage(image: string): boolean {

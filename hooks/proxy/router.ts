@@ -11,7 +11,7 @@ import type { Blueprint, Workload } from './program.js';
 import { pullSecrets } from './pull-secrets.js';
 import { findIdentityProblem } from './router-image.js';
 import { lockedDown, NOBODY, TOKEN_DIRECTORY } from './security.js';
-import { sidecarDrainOf } from './stateful-set.js';
+import { sidecarDrainOf } from './drain.js';
 
 /** Must differ from tailscaled's uid, since that user may control the daemon. */
 const ROUTER_USER = NOBODY - 1;

@@ -1,5 +1,4 @@
 import type {
-  V1Lifecycle,
   V1PodSecurityContext,
   V1PodSpec,
   V1StatefulSet,
@@ -8,6 +7,7 @@ import type {
 } from '@kubernetes/client-node';
 import { Annotation, Label } from '../model/keys.js';
 import type { Child, ChildOf } from '../model/objects.js';
+import { drainSecondsOf } from './drain.js';
 import { metadataOf, selectorOf } from './identity.js';
 import { setupContainer } from './network-setup.js';
 import type { Blueprint, Workload } from './program.js';
@@ -17,8 +17,6 @@ import { proxyVolumes } from './volumes.js';
 
 /** The termination grace period, on top of any time to drain. */
 const STOP_SECONDS = 30;
-/** Told to stop, containerboot withdraws its Tailscale Services, and serves for 20 s more while clients move. */
-const WITHDRAWAL_SECONDS = 21;
 
 export type ProxySet = ChildOf<V1StatefulSet> & { spec: V1StatefulSetSpec };
 
@@ -65,21 +63,10 @@ export function statefulSet(blueprint: Blueprint): ProxySet {
   };
 }
 
-export function drainOf({ mounts, workload: { drainSeconds: seconds } }: Blueprint): V1Lifecycle | undefined {
-  return mounts > 1 && seconds ? { preStop: { sleep: { seconds } } } : undefined;
-}
-
-/** For a sidecar that carries tailscaled's traffic, and so must run as long. */
-export function sidecarDrainOf(blueprint: Blueprint): V1Lifecycle | undefined {
-  const drain = drainOf(blueprint);
-  const seconds = (drain?.preStop?.sleep?.seconds ?? 0) + WITHDRAWAL_SECONDS;
-  return blueprint.workload.hostsService ? { preStop: { sleep: { seconds } } } : drain;
-}
-
 function podSpec(blueprint: Blueprint): V1PodSpec {
   const { identity, program, settings, workload, proxyClass } = blueprint;
   const fromClass = proxyClass?.statefulSet?.pod ?? {};
-  const drain = drainOf(blueprint)?.preStop?.sleep?.seconds;
+  const drain = drainSecondsOf(blueprint);
   const spread: V1TopologySpreadConstraint = {
     maxSkew: 1,
     topologyKey: 'kubernetes.io/hostname',
@@ -89,13 +76,10 @@ function podSpec(blueprint: Blueprint): V1PodSpec {
   return {
     serviceAccountName: workload.account ?? identity.name,
     enableServiceLinks: false,
-    terminationGracePeriodSeconds: drain && drain + STOP_SECONDS,
+    terminationGracePeriodSeconds: drain > 0 ? drain + STOP_SECONDS : undefined,
     securityContext: withLowPorts(workload, podSecurity(workload.mode, fromClass)),
     initContainers: workload.mode === 'kernel' ? [setupContainer(blueprint)] : undefined,
-    containers: [
-      { lifecycle: drainOf(blueprint), ...program.container(blueprint) },
-      ...(workload.sidecars?.(blueprint) ?? []),
-    ],
+    containers: [program.container(blueprint), ...(workload.sidecars?.(blueprint) ?? [])],
     volumes: [...proxyVolumes(blueprint), ...(program.volumes?.(blueprint) ?? []), ...(workload.volumes ?? [])],
     nodeName: fromClass.nodeName,
     nodeSelector: { 'kubernetes.io/os': 'linux', ...fromClass.nodeSelector },

@@ -2,7 +2,7 @@
 import t from 'tap';
 import { identityState } from '#hooks/proxy/identity-state.js';
 import { exactly } from './support/exactly.js';
-import { startHooks } from './support/hooks.js';
+import { START, startHooks } from './support/hooks.js';
 import {
   backend,
   clusterScoped,
@@ -117,6 +117,20 @@ t.test('COMPATIBILITY changes the defaults of new objects only', async (t) => {
       const shape = (one) => [one.env.TS_USERSPACE, one.config().Hostname, one.hooks.proxy()];
       t.same(shape(restored), shape(exposed), `and so does one that is restored from its ${kinds.join(' and ')}`);
     }
+  }
+});
+
+t.test('a proxy that is between two devices does not move onto another tailnet', async (t) => {
+  const key = { replica: 0, id: 'key', fingerprint: '00000000', issuedAt: START, count: 1 };
+  for (const [tailnet, step] of [
+    [undefined, 'left'],
+    ['partners', undefined],
+  ]) {
+    const hooks = startPlacing({ ...PLACED, ALLOWED_TAILNETS: '*=*' });
+    const exposed = await expose(hooks, service());
+    hooks.proxy().status = { keys: [key] };
+    await exposed.edit(service({ annotations: { [PLACEMENT]: 'source', 'tailnet-lb.dev/tailnet': tailnet } }));
+    t.same([hooks.proxy().spec.move?.step, exposed.parent.status.tailnet], [step, undefined], `asking for ${tailnet}`);
   }
 });
 

@@ -99,6 +99,15 @@ t.test('a Service gets one address, and leaves by withdrawing first', async (t) 
   t.strictSame(group.statefulSet, statefulSet, 'no pod restarts');
 });
 
+t.test('a member is advertised only once its PoolAddress shows its addresses', async (t) => {
+  const { hooks, group } = await startGroup();
+  group.related = [await exposureOf(hooks, service({ annotations }))];
+  const isRecorded = () => group.all('PoolAddress')[0]?.spec.service?.addresses !== undefined;
+  for (let steps = 0; steps < 5 && !isRecorded(); steps++) await group.step();
+  t.same([isRecorded(), group.config(0).AdvertiseServices], [true, []]);
+  t.same((await group.step()).config(0).AdvertiseServices, ['svc:shop-web']);
+});
+
 t.test('a member that comes back gets its Service again, after a deletion whose answer was lost', async (t) => {
   const { hooks, group, member } = await startGroup(service({ annotations }));
   await apply(group);

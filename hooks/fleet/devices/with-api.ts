@@ -147,7 +147,10 @@ async function replace(subject: Case, findings: Findings): Promise<Reconciled> {
   const { state, config } = replica;
   const recorded = (device: Device): DeviceRecord =>
     records.devices.find(({ id }) => id === device.id) ?? toRecord(device, plan, replica);
-  const key = records.key ?? (await unseenFirstKey(subject));
+  const hasSecrets = (config ?? plan.proxy.stateSecret(replica.ordinal)) !== undefined;
+  const isFirstSync = !plan.owner.status && !hasSecrets;
+  // The sync after the first may see the new Secrets and not yet the status, whose record lets the key be revoked.
+  const key = records.key ?? (plan.owner.status || isFirstSync ? undefined : await storedKey(subject));
   const waiting = { key, authKey: config?.authKey, devices: findings.former.map(recorded) };
 
   const mayAsk = !plan.proxy.program.needsRestartForKey;
@@ -156,7 +159,7 @@ async function replace(subject: Case, findings: Findings): Promise<Reconciled> {
   }
   // A parent's first key is created with its config Secret, which saves two writes. Any other waits for that Secret,
   // or a quota that refuses the Secret would cost a key per retry.
-  if (!config && (plan.owner.status || plan.proxy.stateSecret(replica.ordinal))) return waiting;
+  if (!config && !isFirstSync) return waiting;
   const hasUnusedKey = config?.authKey && config.authKey !== state.rejectedKey;
   if (hasUnusedKey && !isAged(replica, records.key, context.now)) return waiting;
 
@@ -166,9 +169,7 @@ async function replace(subject: Case, findings: Findings): Promise<Reconciled> {
   return { devices: [], ...(await issueKey(context, api, plan, replica, records.key)) };
 }
 
-/** A sync may see the first sync's Secrets and not yet its status. It must keep the record that lets the key be revoked. */
-async function unseenFirstKey({ context, plan, replica }: Case): Promise<ReplicaRecords['key']> {
-  if (plan.owner.status || !(replica.config ?? plan.proxy.stateSecret(replica.ordinal))) return undefined;
+async function storedKey({ context, plan, replica }: Case): Promise<ReplicaRecords['key']> {
   const stored = await storedRecords(context, plan, replica.ordinal);
   return isKubeError(stored) ? undefined : stored.key;
 }

@@ -1,13 +1,15 @@
 import type { V1Container, V1ResourceRequirements } from '@kubernetes/client-node';
 import { SOCKET } from '../../model/dialer.js';
+import { drainOf } from '../drain.js';
 import { variables } from '../environment.js';
+import { imageOf } from '../image.js';
 import { HEALTH_PORT, WIREGUARD_PORT, type Blueprint, type Workload } from '../program.js';
 import { parseQuantity } from '../quantity.js';
 import { resourcesOf } from '../resources.js';
 import { proxySecurity } from '../security.js';
 import { CONFIG_DIRECTORY, proxyMounts } from '../volumes.js';
 import { ConfigFile } from './config.js';
-import { imageOf, startsHandshakes } from './handshakes.js';
+import { handshakeHooks, PEERS_MOUNT, startsHandshakes } from './handshakes.js';
 import { readinessProbe, startupProbe } from './probes.js';
 
 const DEBUG_PORT = 9001;
@@ -21,6 +23,7 @@ export function container(blueprint: Blueprint): V1Container {
   const fromClass = statefulSet?.pod?.tailscaleContainer ?? {};
   const debug = fromClass.debug?.enable;
   const resources = resourcesOf(fromClass, '48Mi');
+  const handshakes = startsHandshakes(blueprint);
   const env = {
     TS_KUBE_SECRET: '$(POD_NAME)',
     TS_EXPERIMENTAL_VERSIONED_CONFIG_DIR: CONFIG_DIRECTORY,
@@ -49,10 +52,11 @@ export function container(blueprint: Blueprint): V1Container {
       ...(debug ? [{ name: 'debug', containerPort: DEBUG_PORT, protocol: 'TCP' }] : []),
     ],
     startupProbe: startupProbe(blueprint),
-    readinessProbe: readinessProbe(blueprint, startsHandshakes(blueprint)),
+    readinessProbe: readinessProbe(blueprint, handshakes),
+    lifecycle: handshakes ? handshakeHooks(blueprint) : drainOf(blueprint),
     resources,
     securityContext: proxySecurity(workload.mode, fromClass.securityContext),
-    volumeMounts: proxyMounts(blueprint),
+    volumeMounts: [...proxyMounts(blueprint), ...(handshakes ? [PEERS_MOUNT] : [])],
   };
 }
 

@@ -1,18 +1,17 @@
 // Makes a starting proxy open the WireGuard sessions with its clients. A client hears of the new pod before that pod has
 // reached its relay, so the client's own first handshake is lost, and it sends the next one 5 s later.
-import type { V1Container, V1Volume } from '@kubernetes/client-node';
+import type { V1Lifecycle, V1Volume, V1VolumeMount } from '@kubernetes/client-node';
 import { SOCKET } from '../../model/dialer.js';
 import { podName } from '../../model/names.js';
 import { ordinals } from '../../model/objects.js';
-import { isStockImage } from '../image.js';
+import { drainSecondsOf } from '../drain.js';
+import { imageOf, isStockImage } from '../image.js';
 import type { Blueprint } from '../program.js';
-import { drainOf } from '../stateful-set.js';
 
 const MAX_PEERS = 16;
 /** The state Secret's key for the addresses of the peers that the last pod was serving. */
 export const ACTIVE_PEERS_KEY = 'active_peers';
-const VOLUME = 'peers';
-const DIRECTORY = '/etc/tspeers';
+export const PEERS_MOUNT: V1VolumeMount = { name: 'peers', mountPath: '/etc/tspeers', readOnly: true };
 
 /**
  * Waits up to about 30 s for the relay, in the background, and then pings one peer at a time. A TSMP ping goes through
@@ -22,7 +21,7 @@ const DIRECTORY = '/etc/tspeers';
 const START = `(for i in $(seq 200); do
 test -S ${SOCKET} && tailscale status --json --peers=false | grep -q '"Relay": "[^"]' && break
 sleep .15; done
-tailscale status --self=false | awk -v last="$(cat ${DIRECTORY}/*)" '
+tailscale status --self=false | awk -v last="$(cat ${PEERS_MOUNT.mountPath}/*)" '
 $1 !~ /^[0-9a-f.:]+$/ || /offline/ { next }
 index(last, " " $1 " ") { print 0, $1; next }
 $4 !~ /^(iOS|android)$/ { print 1 + ($3 == "tagged-devices"), $1 }' | sort | head -n ${MAX_PEERS} |
@@ -32,25 +31,15 @@ while read -r _ ip; do tailscale ping --tsmp -c 1 --timeout 50ms "$ip"; done) >/
 const STOP = `timeout 2 tailscale status --active --self=false | awk '$5 == "active;" && n++ < ${MAX_PEERS} { printf " %s ", $1 }' |
 timeout 2 tailscale debug dev-store-set --danger ${ACTIVE_PEERS_KEY} -; sleep "$0"`;
 
-export function imageOf({ settings, proxyClass }: Blueprint): string {
-  return proxyClass?.statefulSet?.pod?.tailscaleContainer?.image ?? settings.PROXY_IMAGE;
-}
-
 /** Another image may have no shell, and the kubelet kills a container whose postStart hook cannot run. */
 export function startsHandshakes(blueprint: Blueprint): boolean {
   return isStockImage(imageOf(blueprint));
 }
 
-export function withHandshakes(container: V1Container, blueprint: Blueprint): V1Container {
-  if (!startsHandshakes(blueprint)) return container;
-  const drainSeconds = drainOf(blueprint)?.preStop?.sleep?.seconds ?? 0;
+export function handshakeHooks(blueprint: Blueprint): V1Lifecycle {
   return {
-    ...container,
-    lifecycle: {
-      postStart: { exec: { command: ['/bin/sh', '-c', START] } },
-      preStop: { exec: { command: ['/bin/sh', '-c', STOP, String(drainSeconds)] } },
-    },
-    volumeMounts: [...(container.volumeMounts ?? []), { name: VOLUME, mountPath: DIRECTORY, readOnly: true }],
+    postStart: { exec: { command: ['/bin/sh', '-c', START] } },
+    preStop: { exec: { command: ['/bin/sh', '-c', STOP, String(drainSecondsOf(blueprint))] } },
   };
 }
 
@@ -64,5 +53,5 @@ export function handshakeVolumes(blueprint: Blueprint): V1Volume[] {
       optional: true,
     },
   }));
-  return [{ name: VOLUME, projected: { sources } }];
+  return [{ name: PEERS_MOUNT.name, projected: { sources } }];
 }

@@ -8,7 +8,7 @@ import type { ObservedProxy } from '../observe.js';
 import type { Blueprint, Workload } from '../program.js';
 import { encode, readKey } from '../secret-data.js';
 import { lockedDown, NOBODY, TOKEN_DIRECTORY } from '../security.js';
-import { sidecarDrainOf } from '../stateful-set.js';
+import { sidecarDrainOf } from '../drain.js';
 import { SCRIPT, STARTED_FILE } from './script.js';
 
 const FORWARDER_USER = NOBODY - 2;
