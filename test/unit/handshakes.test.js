@@ -58,7 +58,17 @@ t.test("a new pod pings the last pod's peers, then computers, then tagged device
     peer(22, 'user@', 'iOS'),
   ];
   t.same(await pinged(t, peers), [4, 1]);
-  t.same(await pinged(t, peers, ' 100.64.0.22  100.64.0.5  192.0.2.1 "; reboot; $(reboot)'), [22, 4, 1]);
+  t.same(await pinged(t, peers, ' 100.64.0.22  192.0.2.1 "; reboot; $(reboot)'), [22, 4, 1]);
+});
+
+t.test('a peer that is shown as offline is pinged only if the last pod was serving it', async (t) => {
+  const peers = [
+    peer(1, 'user@', 'linux', 'offline, last seen 1m ago'),
+    peer(2, 'user@', 'linux', 'idle; offers exit node; offline'),
+    peer(3, 'offline@', 'linux'),
+  ];
+  t.same(await pinged(t, peers), [3]);
+  t.same(await pinged(t, peers, ' 100.64.0.2 '), [2, 3]);
 });
 
 t.test('it pings 16 peers at most', async (t) => {

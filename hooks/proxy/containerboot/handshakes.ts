@@ -16,14 +16,16 @@ export const PEERS_MOUNT: V1VolumeMount = { name: 'peers', mountPath: '/etc/tspe
 /**
  * Waits up to about 30 s for the relay, in the background, and then pings one peer at a time. A TSMP ping goes through
  * WireGuard, so it starts a handshake. The columns of `tailscale status` are address, name, owner, system and state.
- * The last pod's peers come first, then people's computers, then tagged devices. Any other phone is left asleep.
+ * The last pod's peers come first, even if shown as offline, which a peer is while it reconnects to the control server.
+ * Then come people's computers, and then tagged devices. Any other phone is left asleep.
  */
 const START = `(for i in $(seq 200); do
 test -S ${SOCKET} && tailscale status --json --peers=false | grep -q '"Relay": "[^"]' && break
 sleep .15; done
 tailscale status --self=false | awk -v last="$(cat ${PEERS_MOUNT.mountPath}/*)" '
-$1 !~ /^[0-9a-f.:]+$/ || /offline/ { next }
+$1 !~ /^[0-9a-f.:]+$/ { next }
 index(last, " " $1 " ") { print 0, $1; next }
+$5 ~ /^offline/ || /; offline/ { next }
 $4 !~ /^(iOS|android)$/ { print 1 + ($3 == "tagged-devices"), $1 }' | sort | head -n ${MAX_PEERS} |
 while read -r _ ip; do tailscale ping --tsmp -c 1 --timeout 50ms "$ip"; done) >/dev/null 2>&1 &`;
 
