@@ -28,6 +28,8 @@ const becomes = (reference, read, expected) =>
     return true;
   });
 
+const synced = (parent) => becomes(parent, (live) => live.status?.observedGeneration, 1);
+
 t.test('a CompositeController', async (t) => {
   const requests = [];
   const sync = (request) => {
@@ -184,10 +186,11 @@ for (const [write, provoke] of Object.entries({
     const spec = { parentResource, generateSelector: true };
     await runToyController(t, { kind: 'CompositeController', name, namespace, spec, hooks: { sync, finalize: sync } });
     const parent = { ...toy('Toy'), metadata: { name, namespace, labels: { panic: write } } };
-    if (write === 'removes') await becomes(await kube.create(parent), (live) => live.status?.observedGeneration, 1);
+    if (write === 'removes') await synced(await kube.create(parent));
 
     // A slow admission webhook keeps the write in flight. It is in force once a dry run reaches it.
     const seen = new Set();
+    let isSlow = true;
     const rule = {
       apiGroups: ['toys.test'],
       apiVersions: ['v1'],
@@ -196,7 +199,7 @@ for (const [write, provoke] of Object.entries({
     };
     await startWebhook(t, { name, namespace, rule }, async ({ operation, object }) => {
       seen.add(`${operation} ${object.metadata.name}`);
-      if (operation === 'UPDATE') await sleep(8000, undefined, { ref: false });
+      if (isSlow && operation === 'UPDATE') await sleep(8000, undefined, { ref: false });
       return [];
     });
     await eventually('the webhook is in force', async () => {
@@ -210,6 +213,10 @@ for (const [write, provoke] of Object.entries({
     await kube.patch(ref('CompositeController', name), { spec: { resyncPeriodSeconds: 601 } });
     await eventually('Metacontroller has ended', async () => !(await metacontrollerRuns()));
     t.match(takePanics().join(), /nil pointer dereference/);
+
+    // Let the repeated write end, or the teardown's deletion of the controller would cause a second panic.
+    isSlow = false;
     await startMetacontroller();
+    await (write === 'adds' ? synced(parent) : gone(parent));
   });
 }
