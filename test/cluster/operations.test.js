@@ -239,9 +239,9 @@ t.test('after a reinstall, make purge deletes every device', { skip }, async (t)
   await install(settings);
   await becomes(t, 'every finalizer is back', async () => (await finalizers()).length, (await parents()).length);
   await untouched(t);
-  // Hooks that are being removed outlive their role by some seconds. They go on polling their pods, and look for the
-  // parent of a device that the uninstall has deleted.
-  const polled = ['pods', ...DEVICE_KINDS.map(({ resource }) => resource)];
+  // Hooks that are being removed outlive their role by some seconds. They go on polling their pods and the Tailnets,
+  // and look for the parent of a device that the uninstall has deleted.
+  const polled = ['pods', 'tailnets', ...DEVICE_KINDS.map(({ resource }) => resource)];
   const isLastPoll = ({ verb, resource }) => verb === 'list' && polled.includes(resource);
   t.same(
     (await forbiddenSince(mark)).filter((request) => !isLastPoll(request)),
