@@ -80,7 +80,7 @@ export async function lifeCycle(t, { tailnet, client, namespace, release }, tool
 
   await step(`release ${release.tag.slice(0, 7)} installs, and serves a Service`, async (t) => {
     await tool.install(release);
-    await rolledOut();
+    await rolledOut({ isEarlierRelease: true });
     await useOAuth(tailnet);
     t.strictSame(await image(), [`tailnet-lb:${release.tag}`]);
     web = await expose(namespace, 'web');
