@@ -5,19 +5,27 @@ import { SOCKET_DIRECTORY } from '../model/dialer.js';
 import { Annotation } from '../model/keys.js';
 import { CONFIG_DIRECTORY, CONFIG_FILE, PROBE_PORT } from '../router/caddy.js';
 import { ownImage } from './dialer.js';
+import { sidecarDrainOf } from './drain.js';
 import { variables } from './environment.js';
 import type { ProxyIdentity } from './identity.js';
 import type { Blueprint, Workload } from './program.js';
 import { pullSecrets } from './pull-secrets.js';
 import { findIdentityProblem } from './router-image.js';
 import { lockedDown, NOBODY, TOKEN_DIRECTORY } from './security.js';
-import { sidecarDrainOf } from './drain.js';
 
 /** Must differ from tailscaled's uid, since that user may control the daemon. */
 const ROUTER_USER = NOBODY - 1;
 /** Differs from the router's too, which may fetch the device's certificate. */
 const AGENT_USER = NOBODY - 2;
 const IS_CURRENT: V1Probe = { httpGet: { path: '/', port: PROBE_PORT }, timeoutSeconds: 3 };
+
+/**
+ * Waits up to 10 s for Caddy to listen. Caddy never loads a config that changes between its first read and then, and the
+ * kubelet refreshes a pod's files as soon as its last postStart hook has ended.
+ */
+const AWAIT_CADDY = `for i in $(seq 100); do
+grep -qsi ':${PROBE_PORT.toString(16)} 0*:0000 0A' /proc/net/tcp /proc/net/tcp6 && break
+sleep .1; done`;
 
 export const ROUTER_CONTAINER = 'router';
 export const AGENT_CONTAINER = 'agent';
@@ -106,7 +114,7 @@ function agentContainer(blueprint: Blueprint): V1Container {
     env: counts ? variables({}) : undefined,
     ports: counts ? [{ name: METRICS_PORT_NAME, containerPort: METRICS_PORT, protocol: 'TCP' }] : undefined,
     startupProbe: { exec: hasStarted, periodSeconds: 1, failureThreshold: 120, timeoutSeconds: 3 },
-    lifecycle: sidecarDrainOf(blueprint),
+    lifecycle: { postStart: { exec: { command: ['/bin/sh', '-c', AWAIT_CADDY] } }, ...sidecarDrainOf(blueprint) },
     resources: { requests: { cpu: '10m', memory: '32Mi' } },
     securityContext: { ...lockedDown(), runAsNonRoot: true, runAsUser },
     volumeMounts: [{ name: 'agent', mountPath: AGENT_CONFIG_DIRECTORY, readOnly: true }, ...SHARED_MOUNTS],

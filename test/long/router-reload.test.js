@@ -1,4 +1,6 @@
 // Edits of one tenant's route, while another tenant's clients use the real Caddy.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { Agent, createServer, get, request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import t from 'tap';
@@ -86,6 +88,18 @@ t.test('no new connection fails while routes are edited', async (t) => {
   const last = `http://edge/v${secrets.length}`;
   for (let tries = 0; tries < 100 && (await router.fetch(last)).status !== 200; tries++) await sleep(100);
   t.match(await router.fetch(last), { status: 200 }, 'the last edit is served');
+});
+
+t.test("the agent's postStart hook holds back the kubelet's refresh of the config until Caddy listens", async (t) => {
+  const site = await siteOf();
+  const { lifecycle } = site.all('StatefulSet')[0].spec.template.spec.containers.at(-1);
+  const [shell, ...args] = lifecycle.postStart.exec.command;
+  const hook = spawn(shell, args);
+  const ended = once(hook, 'exit');
+  await sleep(500);
+  t.equal(hook.exitCode, null, 'it waits');
+  await startRouter(t, site);
+  t.same(await Promise.race([ended, sleep(2000)]), [0, null]);
 });
 
 t.test('the relay takes only what tailscaled forwards', async (t) => {
