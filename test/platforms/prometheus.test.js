@@ -1,4 +1,4 @@
-// A real Prometheus scrapes two hook replicas, with the shipped alerts, and answers every query of the dashboard.
+// A real Prometheus scrapes two hook replicas and a router, with the shipped alerts, and answers every query of the dashboard.
 import { readFile, writeFile } from 'node:fs/promises';
 import t from 'tap';
 import { parse } from 'yaml';
@@ -12,18 +12,22 @@ import {
   stopDaemon,
 } from '../cluster/support/cluster.js';
 import { eventually } from '../cluster/support/eventually.js';
+import { ingressFor, issue, ROUTER, serving } from '../cluster/support/ingresses.js';
+import { polling } from '../cluster/support/polling.js';
 import {
   exposureOf,
   hasCondition,
   hookPods,
   OPERATOR_NAMESPACE,
+  proxyOf,
   setUp,
   useCredentials,
 } from '../cluster/support/product.js';
 import { APP, becomes, expose, offer } from '../cluster/support/scenarios.js';
-import { createNamespace, gone, startApp } from '../cluster/support/workloads.js';
+import { createNamespace, gone, podReady, serviceFor, startApp } from '../cluster/support/workloads.js';
 
 const ADDRESS = '127.0.0.1:19091';
+const ROUTER_TARGETS = inClusterDirectory('routers.json');
 const read = (name) => readFile(inRepository(`manifests/monitoring/${name}`), 'utf8');
 const { groups } = parse(await read('alerts.yaml')).spec;
 const { panels, templating } = JSON.parse(await read('dashboard.json'));
@@ -46,14 +50,33 @@ async function startPrometheus() {
   const [rules, config] = ['rules.json', 'prometheus.json'].map(inClusterDirectory);
   const targets = (await hookPods()).map(({ status }) => `${status.podIP}:8080`);
   const job = { job_name: 'tailnet-lb', static_configs: [{ targets, labels: { namespace: OPERATOR_NAMESPACE } }] };
+  const routers = { job_name: 'routers', file_sd_configs: [{ files: [ROUTER_TARGETS], refresh_interval: '3s' }] };
   const global = { scrape_interval: '3s', evaluation_interval: '3s' };
   await writeFile(rules, JSON.stringify({ groups }));
-  await writeFile(config, JSON.stringify({ global, rule_files: [rules], scrape_configs: [job] }));
+  await writeFile(config, JSON.stringify({ global, rule_files: [rules], scrape_configs: [job, routers] }));
   const flags = [`--config.file=${config}`, `--storage.tsdb.path=${inClusterDirectory('prometheus')}`];
   await startDaemon('prometheus', [process.env.PROMETHEUS, ...flags, `--web.listen-address=${ADDRESS}`]);
 }
 
-const { tailnet } = await setUp(t, { settings: { DEVICE_DELETE_DEADLINE_SECONDS: 0 } });
+/** Has Prometheus scrape a new router with a certificate. Returns probes of a good route, and of one with no pod. */
+async function startRouter() {
+  await kube.apply({ ...ref('ProxyClass', 'counted'), spec: { metrics: { enable: true } } });
+  await kube.apply(serviceFor(namespace, 'empty'));
+  await issue(namespace, 'site', 'site.example.com');
+  const fields = {
+    spec: { tls: [{ hosts: ['site.example.com'], secretName: 'site' }] },
+    labels: { 'tailscale.com/proxy-class': 'counted' },
+    annotations: { [ROUTER]: 'true', 'tailscale.com/http-endpoint': 'enabled' },
+  };
+  const site = await kube.apply(ingressFor(namespace, 'site', { '/': [APP, 80], '/down': ['empty', 80] }, fields));
+  const { ip } = await serving(site, [443, 80]);
+  const { status } = await podReady(namespace, `${await proxyOf(site)}-0`);
+  await writeFile(ROUTER_TARGETS, JSON.stringify([{ targets: [`${status.podIP}:9004`] }]));
+  const probe = (path) => () => client.fetch(`http://${ip}${path}`, { timeoutMs: 2500 });
+  return { working: probe('/'), failing: probe('/down') };
+}
+
+const { tailnet, client } = await setUp(t, { settings: { DEVICE_DELETE_DEADLINE_SECONDS: 0 } });
 await startPrometheus();
 t.teardown(() => stopDaemon('prometheus'));
 const namespace = await createNamespace('watched');
@@ -79,15 +102,17 @@ await t.test('every query of the dashboard has an answer', async (t) => {
 
   await hasCondition(await offer(namespace, 'bad', { annotations: { 'tailscale.com/tags': 'bad' } }), 'ProxyInvalid');
   await kube.create({ ...ref('ClusterConfig', 'main'), spec: { domain: 'main.test', numProxies: 1 } });
-  for (const { title, targets } of panels) {
-    for (const { expr } of targets) {
-      const query = expr.replaceAll('$namespace', OPERATOR_NAMESPACE).replace(/\$__(range|rate_interval)/g, '5m');
-      const series = await eventually(`${query} has a number`, async () =>
-        (await values(query)).some(Number.isFinite) ? samples(query) : false,
-      );
-      t.ok(series.length, title);
+  await polling(await startRouter(), async () => {
+    for (const { title, targets } of panels) {
+      for (const { expr } of targets) {
+        const query = expr.replaceAll('$namespace', OPERATOR_NAMESPACE).replace(/\$__(range|rate_interval)/g, '5m');
+        const series = await eventually(`${query} has a number`, async () =>
+          (await values(query)).some(Number.isFinite) ? samples(query) : false,
+        );
+        t.ok(series.length, title);
+      }
     }
-  }
+  });
 });
 
 // The others wait ten minutes or more before they fire. test/long/monitoring.test.js takes each that far.
