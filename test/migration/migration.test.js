@@ -41,6 +41,8 @@ const CHART = inRepository('manifests/chart');
 const ONCE_LOST = ['Recorder/sessions', 'Tailnet/partners', 'ProxyGroup/abroad', 'ProxyClass/direct'];
 const GROUP_KINDS = ['Connector', 'PeerRelay', 'ProxyGroup', 'Recorder', 'Tailnet', 'DNSConfig', 'ProxyClass'];
 
+// The watch of the pods never ends. Teardowns run in reverse, so this one comes after all the others.
+t.teardown(() => setTimeout(() => process.exit(), 1000).unref());
 diagnoseFailures(t);
 const [tailnet, other, namespace, registry] = await Promise.all([
   startTailnet(),
@@ -52,11 +54,7 @@ const [tailnet, other, namespace, registry] = await Promise.all([
   startWorkers(t),
 ]);
 const [images] = await Promise.all([mirrorImages(registry), publish(t, 'node-2')]);
-t.teardown(async () => {
-  await Promise.all([tailnet.stop(), other.stop()]);
-  // The watch of the pods never ends.
-  setTimeout(() => process.exit(), 1000).unref();
-});
+t.teardown(() => Promise.all([tailnet.stop(), other.stop()]));
 await tailnet.configure({ ownedTags: ['tag:k8s', 'tag:web', 'tag:k8s-operator'] });
 const [client, nas] = await Promise.all(['laptop', 'nas'].map((hostname) => tailnet.startClient({ hostname })));
 const partner = await other.startClient();
